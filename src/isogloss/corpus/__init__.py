@@ -1,0 +1,1 @@
+"""Recordings, their segments and the tables that describe them."""

@@ -1,0 +1,1 @@
+"""Statistical machinery: arrays in, arrays out."""

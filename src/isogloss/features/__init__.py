@@ -1,0 +1,1 @@
+"""Pure functions from audio, and the store that computes each once."""

@@ -1,0 +1,70 @@
+"""What a system hears of a row: some of its speech, perhaps through an augmentation."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from isogloss.corpus.audio import Audio, Seconds, Span
+from isogloss.corpus.segment import Segment
+from isogloss.runtime import cache
+
+Augmentation = Callable[[Audio, np.random.Generator], Audio]
+
+
+@dataclass(frozen=True)
+class View:
+    """Augmentations applied in order. The seed and the samples alone decide the outcome."""
+
+    steps: tuple[Augmentation, ...] = ()
+    seed: int = 0
+
+    def apply(self, audio: Audio) -> Audio:
+        if self.steps:
+            random = np.random.default_rng([self.seed, zlib.crc32(audio.samples.tobytes())])
+            for step in self.steps:
+                audio = step(audio, random)
+        return audio
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return (self.seed, *(step.__name__ for step in self.steps)) if self.steps else ()
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Stretches of a segment's speech, in seconds from the segment's start. With none, the whole segment counts.
+
+    `audio` holds the segment's samples when they are already in memory. Such an excerpt bypasses the cache on disk.
+    """
+
+    segment: Segment
+    speech: tuple[Span, ...] = ()
+    view: View = field(default_factory=View)
+    audio: Audio | None = None
+
+    @property
+    def speech_duration(self) -> Seconds:
+        return sum(end - start for start, end in self.speech)
+
+    def segment_times(self, times: np.ndarray) -> np.ndarray:
+        """Turn times in the joined speech into times from the segment's start."""
+        if not self.speech:
+            return times
+        starts, ends = np.array(self.speech).T
+        joined_starts = np.cumsum(ends - starts) - (ends - starts)
+        stretch = np.maximum(np.searchsorted(joined_starts, times, side="right") - 1, 0)
+        return starts[stretch] + times - joined_starts[stretch]
+
+    @cached_property
+    def source_key(self) -> str:
+        """A digest of the recording's contents and the part of it that the segment names."""
+        segment = self.segment
+        return cache.digest(cache.file_digest(segment.path), segment.start, segment.end, segment.channel)
+
+    @cached_property
+    def computed(self) -> dict[str, cache.Arrays]:
+        """The features of audio in memory, which systems share."""
+        return {}

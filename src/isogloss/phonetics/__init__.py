@@ -1,0 +1,1 @@
+"""Phone sets, lexicons, the aligner, the phone recogniser and articulatory networks."""

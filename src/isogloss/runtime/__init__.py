@@ -1,0 +1,1 @@
+"""Errors, the parallel map, the cache, atomic writes, the model file and progress."""

@@ -1,0 +1,1 @@
+"""Models, cross-validation, metrics and explanations, for any system."""

@@ -1,0 +1,38 @@
+"""What cross-validation leaves behind, for the analyses that explain it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from isogloss.systems.protocol import LabelledExcerpts, System
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Systems, by their `SPEC`, that were fitted without `test`. `rows` gives each test excerpt's row."""
+
+    systems: dict[str, System]
+    training: LabelledExcerpts
+    test: LabelledExcerpts
+    rows: np.ndarray
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The rows that were scored, each by a model that never heard its unit.
+
+    `table` holds their columns of the corpus. `labels` index `classes`, and `units` are the split's. `scores` are the
+    final calibrated log-likelihoods, rows × classes. `skipped` holds the corpus columns of the other rows, and `reason`.
+    """
+
+    table: pd.DataFrame
+    label_column: str
+    classes: Sequence[str]
+    labels: np.ndarray
+    units: np.ndarray
+    scores: np.ndarray
+    folds: Sequence[Fold]
+    skipped: pd.DataFrame
+    seed: int

@@ -1,0 +1,1 @@
+"""The recognisers, one a file, all with one protocol."""
