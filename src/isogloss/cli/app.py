@@ -2,6 +2,8 @@
 
 import logging
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 
 import typer
 
@@ -14,6 +16,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+
+for name in ("identify", "train", "evaluate", "check", "features", "align", "tokens", "cache", "demo"):
+    if find_spec(f"isogloss.cli.{name}"):
+        app.command()(getattr(import_module(f"isogloss.cli.{name}"), name))
+for name in ("phones", "articulation"):
+    if find_spec(f"isogloss.cli.{name}"):
+        app.add_typer(import_module(f"isogloss.cli.{name}").app, name=name)
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from isogloss.corpus.corpus import Corpus
 from isogloss.systems.protocol import LabelledExcerpts, System
 
 
@@ -23,11 +24,12 @@ class Fold:
 class HeldOut:
     """The rows that were scored, each by a model that never heard its unit.
 
-    `table` holds their columns of the corpus. `labels` index `classes`, and `units` are the split's. `scores` are the
-    final calibrated log-likelihoods, rows × classes. `skipped` holds the corpus columns of the other rows, and `reason`.
+    `corpus` holds those rows. `labels` index `classes`, and `units` are the split's. `scores` are the final calibrated
+    log-likelihoods, rows × classes. `skipped` holds the corpus columns of the other rows, and `reason`. `language` is
+    that of the transcripts, and `prototypes` are clear examples to place on a map; both come from the user.
     """
 
-    table: pd.DataFrame
+    corpus: Corpus
     label_column: str
     classes: Sequence[str]
     labels: np.ndarray
@@ -36,3 +38,5 @@ class HeldOut:
     folds: Sequence[Fold]
     skipped: pd.DataFrame
     seed: int
+    language: str | None = None
+    prototypes: Corpus | None = None
