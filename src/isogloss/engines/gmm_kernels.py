@@ -1,0 +1,42 @@
+"""The inner loops of Gaussian mixtures. Frames run along the last axis, so that each loop fills the vector units."""
+
+import numpy as np
+from numba import njit
+
+_NEGLIGIBLE = np.float32(-24)
+_TAYLOR = tuple(np.float32(1 / factorial) for factorial in (720, 120, 24, 6, 2, 1, 1))
+
+
+@njit(inline="always")
+def _exp_of_negative(value: np.float32) -> np.float32:
+    """exp(x) as exp(x / 32) ** 32, to within 4e-6. Unlike the C library's, it vectorises and makes no denormals."""
+    small = max(value, _NEGLIGIBLE) * np.float32(1 / 32)
+    result = np.float32(0)
+    for coefficient in _TAYLOR:
+        result = result * small + coefficient
+    for _ in range(5):
+        result *= result
+    return result if value > _NEGLIGIBLE else np.float32(0)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def exponentiate(densities: np.ndarray, peaks: np.ndarray, totals: np.ndarray) -> None:
+    """Turn log-densities (mixtures × components × frames) in place into densities relative to each mixture's best.
+
+    `peaks` and `totals` (mixtures × frames) receive the best log-density and the sum of the relative densities.
+    """
+    mixtures, components, frames = densities.shape
+    for mixture in range(mixtures):
+        peak, total = peaks[mixture], totals[mixture]
+        for frame in range(frames):
+            peak[frame] = densities[mixture, 0, frame]
+            total[frame] = 0
+        for component in range(1, components):
+            row = densities[mixture, component]
+            for frame in range(frames):
+                peak[frame] = max(peak[frame], row[frame])
+        for component in range(components):
+            row = densities[mixture, component]
+            for frame in range(frames):
+                row[frame] = _exp_of_negative(row[frame] - peak[frame])
+                total[frame] += row[frame]
