@@ -1,9 +1,11 @@
 """What a system hears of a row: some of its speech, perhaps through an augmentation."""
 
+import math
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -48,6 +50,24 @@ class Excerpt:
     @property
     def speech_duration(self) -> Seconds:
         return sum(end - start for start, end in self.speech)
+
+    def between(self, first: Seconds, last: Seconds) -> "Excerpt":
+        """The part between two times in the joined speech."""
+        kept, heard = [], 0.0
+        for start, end in self.speech:
+            span = round(start + max(first - heard, 0), 3), round(min(end, start + last - heard), 3)
+            if span[1] > span[0]:
+                kept.append(span)
+            heard += end - start
+        return replace(self, speech=tuple(kept))
+
+    def windows(self, length: Seconds) -> "list[Excerpt]":
+        """Consecutive parts with `length` seconds of speech. A rest under a third of that joins the last part."""
+        count = math.ceil(self.speech_duration / length - 1 / 3)
+        if count <= 1:
+            return [self]
+        edges = [index * length for index in range(count)] + [math.inf]
+        return [self.between(first, last) for first, last in pairwise(edges)]
 
     def segment_times(self, times: np.ndarray) -> np.ndarray:
         """Turn times in the joined speech into times from the segment's start."""

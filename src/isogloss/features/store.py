@@ -10,7 +10,7 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from isogloss.corpus import decoding
-from isogloss.corpus.audio import Audio
+from isogloss.corpus.audio import Audio, Seconds
 from isogloss.corpus.segment import Segment
 from isogloss.features.excerpt import Excerpt
 from isogloss.features.level import SPEECH_RATE, join_speech
@@ -34,6 +34,7 @@ class Feature:
 
     With `uses_text` it also gets the transcript, as `text`. The cache key holds the `repr` of each option, so an
     option that carries weights must show their digest there. Raise `revision` when the function's values change.
+    A feature with a `window` is computed for each of an excerpt's `parts`, which crops of one row have in common.
     """
 
     function: Callable[..., Arrays]
@@ -42,6 +43,7 @@ class Feature:
     uses_text: bool = False
     holds_gil: bool = False
     revision: int = 1
+    window: Seconds | None = None
 
     @cached_property
     def key(self) -> str:
@@ -51,6 +53,9 @@ class Feature:
         speech = () if self.scope == "row" else excerpt.speech
         text = excerpt.segment.text if self.uses_text else None
         return cache.digest(self.key, excerpt.source_key, speech, excerpt.view.key, text)
+
+    def parts(self, excerpt: Excerpt) -> list[Excerpt]:
+        return excerpt.windows(self.window) if self.window else [excerpt]
 
     def source(self, excerpt: Excerpt) -> Segment:
         """The part of the recording that must be decoded."""
@@ -130,8 +135,9 @@ def extract(
     for position, (features, excerpt) in enumerate(wanted):
         try:
             for feature in {feature.key: feature for feature in features}.values():
-                if not cache.has(feature.key_for(excerpt)):
-                    missing[excerpt.segment.path].append(_Request(position, feature, excerpt))
+                for part in feature.parts(excerpt):
+                    if not cache.has(feature.key_for(part)):
+                        missing[part.segment.path].append(_Request(position, feature, part))
         except OSError as error:
             failures[position] = RowError(f"cannot be read: {error.strerror}")
     recordings = list(missing.values())
@@ -151,7 +157,9 @@ def _extract_recording(requests: list[_Request]) -> dict[int, RowError]:
             try:
                 if isinstance(audio, RowError):
                     raise audio
-                cache.put(request.feature.key_for(request.excerpt), request.feature.compute(request.excerpt, audio))
+                key = request.feature.key_for(request.excerpt)
+                if not cache.has(key):
+                    cache.put(key, request.feature.compute(request.excerpt, audio))
             except RowError as error:
                 failures[request.position] = error.with_traceback(None)
     return failures
