@@ -84,13 +84,14 @@ def _join(pitch: np.ndarray, voice: np.ndarray, runs: list[np.ndarray]) -> None:
     edge = runs[0][-1]
     for run in runs[1:]:
         gap = abs(run[0] - edge) * STEP
-        if gap > _LONGEST_GAP and len(run) * STEP < 2 * MIN_VOICING:
+        brief = len(run) * STEP < 1.5 * MIN_VOICING
+        if brief and gap > _LONGEST_GAP:
             continue
         leap = pitch[run[:_SHORTEST_RUN]].mean() - pitch[edge]
         reach = min(_JUMP + _GLIDE * gap, _WIDEST_RESET)
         if abs(leap) <= reach or gap > _LONGEST_GAP:
             voice[run] = Voice.MEASURED
-        elif abs(abs(leap) - 12) <= min(reach, 5):
+        elif abs(abs(leap) - 12) <= min(reach, 4) and not (brief and run is runs[-1]):
             pitch[run] -= 12 * np.sign(leap)
             voice[run] = Voice.CREAK if leap < 0 else Voice.REPAIRED
         else:

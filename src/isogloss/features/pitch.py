@@ -20,7 +20,9 @@ STEP: Seconds = 0.01
 _CANDIDATES = 10
 _PERIODS_A_WINDOW = 3
 _LEVEL_WINDOW: Seconds = 0.03
-_SILENCE_DB = -100.0
+_SILENCE_DB = -120.0
+_HUM_EDGE = 75.0
+_LOW_PASS_WIDTH = 450.0
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class PitchRange:
     ceiling: float
 
 
-ANY_VOICE = PitchRange(55.0, 700.0)
+ANY_VOICE = PitchRange(60.0, 700.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,7 @@ def pitch_candidates(audio: Audio) -> Arrays:
     frames = len(samples) // hop + 1
     # Praat centres its frames in the sound and needs a whole window for each. This margin puts the first at time 0.
     margin = to_samples(_PERIODS_A_WINDOW / ANY_VOICE.floor / 2 + STEP / 4, SPEECH_RATE)
-    padded = np.pad(samples, (margin, margin))[: (frames - 1) * hop + 2 * margin]
+    padded = _voice_band(np.pad(samples, margin))[: (frames - 1) * hop + 2 * margin]
     pitch = parselmouth.Sound(padded, SPEECH_RATE).to_pitch_ac(
         STEP, ANY_VOICE.floor, max_number_of_candidates=_CANDIDATES, pitch_ceiling=ANY_VOICE.ceiling
     )
@@ -80,7 +82,15 @@ def pitch_candidates(audio: Audio) -> Arrays:
     }
 
 
-CANDIDATES = Feature(pitch_candidates, scope="span", holds_gil=True)
+def _voice_band(samples: np.ndarray) -> np.ndarray:
+    """Filter out mains hum below the voice, and formants and friction above its first harmonics, without delay."""
+    size = 1 << (len(samples) - 1).bit_length()
+    hertz = np.fft.rfftfreq(size, 1 / SPEECH_RATE)
+    gain = (1 - 1 / (1 + (hertz / _HUM_EDGE) ** 12)) * np.exp(-0.5 * (hertz / _LOW_PASS_WIDTH) ** 2)
+    return np.fft.irfft(np.fft.rfft(samples, size) * gain, size)[: len(samples)]
+
+
+CANDIDATES = Feature(pitch_candidates, scope="span", holds_gil=True, revision=2)
 
 
 def follow_pitch(candidates: Arrays, within: PitchRange = ANY_VOICE) -> PitchTrack:

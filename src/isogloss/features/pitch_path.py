@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-_VOICING_THRESHOLD = 0.45
+_VOICING_THRESHOLD = 0.4
 _SILENCE_THRESHOLD = 0.03
 _OCTAVE_COST = 0.04  # Praat's 0.01 follows the subharmonics of reverberant and rough voices.
 _OCTAVE_JUMP_COST = 0.7
@@ -17,6 +17,7 @@ def best_path(
     """Each frame's frequency (NaN without voice) and strength along the best path between `floor` and `ceiling`."""
     frames, unvoiced = frequency.shape
     octaves = np.log2(np.maximum(frequency, np.float32(1)))
+    middle = np.log2(floor * ceiling) / 2
     loudest = intensity.max()
     total = np.full((frames, unvoiced + 1), -np.inf)
     came_from = np.zeros((frames, unvoiced + 1), np.int8)
@@ -26,7 +27,7 @@ def best_path(
                 amplitude = 10 ** ((intensity[frame] - loudest) / 20)
                 merit = _VOICING_THRESHOLD + max(0.0, 2 - amplitude * (1 + _VOICING_THRESHOLD) / _SILENCE_THRESHOLD)
             elif floor <= frequency[frame, state] <= ceiling:
-                merit = strength[frame, state] - _OCTAVE_COST * (np.log2(ceiling) - octaves[frame, state])
+                merit = strength[frame, state] - _OCTAVE_COST * (middle - octaves[frame, state])
             else:
                 continue
             best = -np.inf if frame else 0.0
