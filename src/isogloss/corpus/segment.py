@@ -11,7 +11,8 @@ class Segment:
     """One row of a corpus.
 
     `path` is where the recording is, and `name` is how the user wrote it, for outputs. `end` is `None` for the end of
-    the recording. Channels count from 1, as in Praat; `None` is their mix.
+    the recording. Channels count from 1, as in Praat; `None` is their mix. `fault` says why an input could not be
+    listed properly; loading such a segment fails with that reason.
     """
 
     path: Path
@@ -21,6 +22,7 @@ class Segment:
     channel: int | None = None
     speaker: str | None = None
     text: str | None = None
+    fault: str | None = None
 
     def part(self, start: Seconds, end: Seconds) -> "Segment":
         """A part of this segment, with times counted from its start."""

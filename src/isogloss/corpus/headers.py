@@ -1,0 +1,102 @@
+"""What a file's own bytes say about its length, where FFmpeg is silent or believes a wrong header."""
+
+import re
+from enum import Enum, auto
+from typing import BinaryIO
+
+# Recorders that cannot go back to the header write about 2**31 or 2**32 in place of a length.
+_PLACEHOLDERS = (range(0x7FFF_0000, 0x8000_0100), range(0xFFFF_0000, 1 << 32))
+_CHUNK_NAME = re.compile(rb"[A-Za-z_][ -~]{3}")
+_LONGEST_OGG_PAGE = 65_307
+_OGG_END_OF_STREAM = 4
+
+
+class Header(Enum):
+    """How a header's length relates to the file."""
+
+    SOUND = auto()
+    UNRELIABLE = auto()
+    """The length is absent or too short, so the audio runs to the end of the file."""
+    TRUNCATED = auto()
+    UNCHECKED = auto()
+
+
+def inspect_header(file: BinaryIO, size: int) -> Header:
+    """Judge a WAV, SPHERE, Ogg or MP3 file of `size` bytes from its first and last few kilobytes."""
+    head = _read(file, 0, 1024)
+    if head[:4] == b"RIFF" and head[8:12] == b"WAVE":
+        return _inspect_wav(file, size)
+    if head.startswith(b"NIST_1A"):
+        return _inspect_sphere(head, size)
+    if head.startswith(b"OggS"):
+        return _inspect_ogg(head, _read(file, max(0, size - 2 * _LONGEST_OGG_PAGE), 2 * _LONGEST_OGG_PAGE))
+    return _inspect_mp3(file, head, size)
+
+
+def _read(file: BinaryIO, offset: int, count: int) -> bytes:
+    file.seek(offset)
+    return file.read(count)
+
+
+def _inspect_wav(file: BinaryIO, size: int) -> Header:
+    offset = 12
+    while _CHUNK_NAME.match(chunk := _read(file, offset, 8)):
+        length = int.from_bytes(chunk[4:], "little")
+        offset += 8 + length
+        if chunk.startswith(b"data"):
+            if any(length in placeholder for placeholder in _PLACEHOLDERS):
+                return Header.UNRELIABLE
+            if offset > size:
+                return Header.TRUNCATED
+            # Not every writer pads an odd chunk.
+            ends = {offset, offset + length % 2}
+            return Header.SOUND if any(_is_trailer(file, end, size) for end in ends) else Header.UNRELIABLE
+        offset += length % 2
+    return Header.UNCHECKED
+
+
+def _is_trailer(file: BinaryIO, offset: int, size: int) -> bool:
+    """Whether what follows the samples is nothing, a tag or a chunk, and not more samples."""
+    chunk = _read(file, offset, 8)
+    fits = offset + 8 + int.from_bytes(chunk[4:], "little") <= size + 1
+    return len(chunk) < 8 or chunk[:3] in (b"ID3", b"TAG") or (fits and bool(_CHUNK_NAME.match(chunk)))
+
+
+def _inspect_sphere(head: bytes, size: int) -> Header:
+    fields = dict(re.findall(rb"(sample_count|sample_n_bytes|channel_count) -\w+ (\d+)", head))
+    if len(fields) < 3 or b"embedded-" in head:
+        return Header.UNCHECKED
+    count, width, channels = map(int, fields.values())
+    # Some two-channel releases count the samples of both channels together.
+    expected = {count * width * channels, *(int(fields[b"sample_count"]) * int(fields[b"sample_n_bytes"]),)}
+    if size - len(head) in expected:
+        return Header.SOUND
+    return Header.TRUNCATED if size - len(head) < max(expected) else Header.UNRELIABLE
+
+
+def _inspect_ogg(head: bytes, tail: bytes) -> Header:
+    start = tail.rfind(b"OggS\0")
+    page = tail[max(start, 0) :]
+    if start < 0 or len(page) < 27:
+        return Header.TRUNCATED
+    lacing = page[27 : 27 + page[26]]
+    if len(page) < 27 + page[26] + sum(lacing):
+        return Header.TRUNCATED
+    if not page[5] & _OGG_END_OF_STREAM:
+        return Header.TRUNCATED
+    # Joined files end in another logical stream than they begin with, and each part's clock starts again.
+    return Header.SOUND if page[14:18] == head[14:18] else Header.UNRELIABLE
+
+
+def _inspect_mp3(file: BinaryIO, head: bytes, size: int) -> Header:
+    tag = 10 + sum(byte << shift for byte, shift in zip(head[6:10], (21, 14, 7, 0), strict=False))
+    offset = tag if head.startswith(b"ID3") else 0
+    frame = _read(file, offset, 64)
+    xing = re.search(rb"(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f]....(....)", frame, re.DOTALL)
+    if not frame.startswith(b"\xff") or not xing:
+        return Header.UNCHECKED
+    surplus = size - offset - int.from_bytes(xing[1], "big")
+    # Encoders disagree by a frame on what they count, and a tag may follow the last frame.
+    if surplus < -2048 - offset:
+        return Header.TRUNCATED
+    return Header.SOUND if surplus <= 2048 else Header.UNRELIABLE

@@ -1,0 +1,100 @@
+"""Corpora that a table describes: manifests, and Common Voice releases."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from isogloss.corpus.listing import Listing, stack
+from isogloss.corpus.paths import locate
+from isogloss.corpus.tables import find_column, read_table, require_column
+from isogloss.corpus.times import MISSING, decimal_mark, format_time, parse_channel, parse_time
+from isogloss.runtime.errors import IsoglossError
+
+PATH_NAMES = ("path", "file", "filename", "file_name", "filepath", "file_path", "audio", "audio_path", "audio_file")
+SPEAKER_NAMES = ("speaker", "speaker_id", "client_id", "spk", "spk_id", "participant", "participant_id")
+STANDARD_COLUMNS = {
+    "path": (*PATH_NAMES, "audio_filepath", "wav", "recording"),
+    "speaker": SPEAKER_NAMES,
+    "start": ("start", "start_time", "begin", "begin_time", "start_s", "start (s)", "tmin"),
+    "end": ("end", "end_time", "stop", "end_s", "end (s)", "tmax"),
+    "channel": ("channel",),
+    "text": ("text", "sentence", "transcript", "transcription"),
+}
+
+_COMMON_VOICE_LIST = "validated.tsv"
+_TIME_IN_OTHER_WORDS = re.compile(r"(start|begin|end)[\s_(\[-]+(time[\s_(\[-]+)?(ms|msec|sec|seconds|samples?)\W*")
+
+
+def read_manifest(file: Path) -> Listing:
+    """A table whose paths start at its own folder; failing that, at `clips` in it, or at the working folder."""
+    table = read_table(file, expect=STANDARD_COLUMNS["path"])
+    return list_table(table, str(file), [file.parent, file.parent / "clips", Path.cwd()], (file,))
+
+
+def list_table(table: pd.DataFrame, source: str, roots: list[Path], sources: tuple[Path, ...] = ()) -> Listing:
+    """Give a table's standard columns their standard names and forms, and find its recordings."""
+    require_column(table.columns, *STANDARD_COLUMNS["path"], source=source)
+    table = table.copy()
+    for standard, names in STANDARD_COLUMNS.items():
+        column = find_column(table.columns, *names)
+        if column is not None and column.casefold() == standard:
+            table = table.rename(columns={column: standard})
+        elif column is not None:
+            table[standard] = table[column]
+    for column in table.columns:
+        ignored = _TIME_IN_OTHER_WORDS.fullmatch(column.casefold())
+        if ignored and ("end" if ignored[1] == "end" else "start") not in table:
+            raise IsoglossError(f"Times in {source} must be seconds in columns 'start' and 'end', not '{column}'.")
+    if "channel" in table:
+        table["channel"] = [_channel(cell, line, source) for line, cell in table["channel"].items()]
+    reasons = _standardise_times(table)
+    no_path = table["path"].str.casefold().isin(MISSING)
+    reasons[no_path] = [f"line {line} has no path" for line in table.index[no_path]]
+    return Listing(table, locate(table["path"][~no_path], roots), sources).without(reasons)
+
+
+def _channel(cell: str, line: object, source: str) -> str:
+    # One bad value stops the reading: after a channel 0, every channel 1 would be the wrong one.
+    try:
+        return str(parse_channel(cell) or "")
+    except ValueError as error:
+        raise IsoglossError(f"On line {line} of {source}, {error}; mend or rename the column.") from error
+
+
+def _standardise_times(table: pd.DataFrame) -> pd.Series:
+    """Rewrite `start` and `end` as plain seconds, and return for each row why that failed, if it did."""
+    reasons = pd.Series("", table.index, dtype=object)
+    columns = [column for column in ("start", "end") if column in table]
+    mark = decimal_mark(cell for column in columns for cell in table[column])
+    for column in columns:
+        times = []
+        for line, cell in table[column].items():
+            try:
+                times.append(format_time(parse_time(cell, mark)))
+            except ValueError as error:
+                times.append(cell)
+                reasons[line] = f"{column} on line {line}: {error}"
+        table[column] = pd.Series(times, table.index, dtype=str)
+    return reasons
+
+
+def common_voice_lists(folder: Path) -> list[Path]:
+    """The lists of validated clips in one language's folder, or in a release of several."""
+    for pattern in ("", "*/", "*/*/"):
+        if found := sorted(folder.glob(pattern + _COMMON_VOICE_LIST)):
+            return found
+    return []
+
+
+def read_common_voice(folder: Path, lists: list[Path]) -> Listing:
+    """The validated clips of every language, whose code is in `locale` and `language`."""
+    tables = []
+    for file in lists:
+        table = read_table(file, expect=["path"])
+        path = require_column(table.columns, "path", source=file)
+        clips = table[path].where(table[path].str.contains(".", regex=False), table[path] + ".mp3")
+        table[path] = (file.parent / "clips").relative_to(folder).as_posix() + "/" + clips
+        table["language"] = table["locale"] = table.get("locale", file.absolute().parent.name)
+        tables.append(table)
+    return list_table(stack(*tables), str(folder), [folder], tuple(lists))

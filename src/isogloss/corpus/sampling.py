@@ -1,0 +1,76 @@
+"""Looking at a recording without decoding all of it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from isogloss.corpus.audio import Hertz, Seconds, to_samples
+from isogloss.corpus.recording import Block, open_recording, unreadable
+
+Signature = tuple[int, ...]
+
+_OVERVIEW_PIECES = 40
+_OVERVIEW_PIECE: Seconds = 1.5
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A recording's rate, number of channels and duration."""
+
+    rate: Hertz
+    channels: int
+    duration: Seconds
+
+
+def signature(path: Path) -> Signature:
+    """Numbers that change whenever the file does, to key what is remembered about it."""
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise unreadable(error) from error
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def probe(path: Path) -> Probe:
+    """Describe a recording without decoding it. Raises `RowError` if it is unreadable, empty or truncated."""
+    return _probe(path, signature(path))
+
+
+@lru_cache(maxsize=4096)
+def _probe(path: Path, _signature: Signature) -> Probe:
+    with open_recording(path) as recording:
+        return Probe(recording.rate, recording.channels, recording.measure())
+
+
+def pieces(path: Path, spans: Iterable[tuple[Seconds, Seconds]]) -> Iterator[np.ndarray]:
+    """Channels × samples for each span, reached by seeking. A span past the end gives no samples."""
+    with open_recording(path) as recording:
+        for start, end in spans:
+            first, last = to_samples(start, recording.rate), to_samples(end, recording.rate)
+            if recording.can_seek:
+                yield _gather(recording.blocks_near(start), first, last, recording.channels)
+            else:
+                with open_recording(path) as again:
+                    yield _gather(again.blocks(), first, last, recording.channels)
+
+
+def _gather(blocks: Iterator[Block], first: int, last: int, channels: int) -> np.ndarray:
+    parts = [np.empty((channels, 0), np.float32)]
+    for position, samples in blocks:
+        if position + samples.shape[1] > first:
+            parts.append(samples[:, max(0, first - position) : max(0, last - position)])
+        if position + samples.shape[1] >= last:
+            break
+    return np.concatenate(parts, axis=1)
+
+
+def overview(path: Path, start: Seconds, end: Seconds) -> np.ndarray:
+    """Channels × samples: all of a stretch, or a minute of it in evenly spread pieces."""
+    if end - start <= _OVERVIEW_PIECES * _OVERVIEW_PIECE:
+        spans = [(start, end)]
+    else:
+        spans = [(at, at + _OVERVIEW_PIECE) for at in np.linspace(start, end - _OVERVIEW_PIECE, _OVERVIEW_PIECES)]
+    return np.concatenate(list(pieces(path, spans)), axis=1)
