@@ -114,6 +114,27 @@ class Gmm:
         return {"weights": self.weights, "means": self.means, "variances": self.variances}
 
 
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """A block of frames set against a bank of mixtures. A component's posterior is `densities / totals`."""
+
+    powers: np.ndarray
+    """Frames × (1, x, x²), about the bank's centre."""
+    densities: np.ndarray
+    """Mixtures × components × frames, relative to each mixture's best component."""
+    totals: np.ndarray
+    log_likelihoods: np.ndarray
+    """Mixtures × frames, like `totals`."""
+
+    def sums(self, weights: np.ndarray | np.float32, mixtures: slice | np.ndarray = slice(None)) -> np.ndarray:
+        """Mixtures × components × (1, x, x²). `weights` broadcasts to the chosen mixtures × frames."""
+        densities, shares = self.densities[mixtures], (weights / self.totals[mixtures])[:, None]
+        if densities.shape[1] > self.powers.shape[1]:  # Scale whichever factor is smaller.
+            return densities @ (shares.mT * self.powers)
+        posteriors = (densities * shares).reshape(-1, len(self.powers))
+        return (posteriors @ self.powers).reshape(*densities.shape[:2], self.powers.shape[1])
+
+
 class GmmBank:
     """Mixtures over the same features, such as one a class or an HMM state, scored together. Sizes may differ."""
 
@@ -131,44 +152,49 @@ class GmmBank:
             rows[: len(gmm)] = np.column_stack([constant, means / gmm.variances, -0.5 / gmm.variances])
         self._coefficients = coefficients.reshape(-1, coefficients.shape[2])
 
+    def align(self, frames: np.ndarray) -> Alignment:
+        """Set one block of frames against every component. Memory grows with frames × components."""
+        from isogloss.engines.gmm_kernels import expand, exponentiate
+
+        powers = expand(np.ascontiguousarray(frames, np.float32), self._centre)
+        densities = (self._coefficients @ powers.T).reshape(*self._shape, len(frames))
+        peaks, totals = np.empty((2, len(self.mixtures), len(frames)), np.float32)
+        exponentiate(densities, peaks, totals)
+        return Alignment(powers, densities, totals, peaks + np.log(totals))
+
     def log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
         """Frames × mixtures."""
         result = np.empty((len(frames), len(self.mixtures)), np.float32)
-        for block, _, _, _, log_likelihoods in self._blocks(frames):
-            result[block] = log_likelihoods.T
+        for block in _blocks(len(frames)):
+            result[block] = self.align(frames[block]).log_likelihoods.T
         return result
 
     def statistics(self, frames: np.ndarray, weights: np.ndarray | None = None) -> list[Statistics]:
         """Each mixture's statistics. `weights` (frames × mixtures) says how much a frame counts for each."""
-        sums = np.zeros(self._coefficients.shape)
-        totals = np.zeros(len(self.mixtures))
-        for block, powers, densities, density_sums, log_likelihoods in self._blocks(frames):
+        sums, totals = self.no_sums(), np.zeros(len(self.mixtures))
+        for block in _blocks(len(frames)):
+            alignment = self.align(frames[block])
             counts = np.float32(1) if weights is None else weights[block].T.astype(np.float32)
-            densities *= (counts / density_sums)[:, None]
-            sums += densities.reshape(len(sums), -1) @ powers
-            totals += (counts * log_likelihoods).sum(axis=1, dtype=float)
+            sums += alignment.sums(counts)
+            totals += (counts * alignment.log_likelihoods).sum(axis=1, dtype=float)
+        return self.to_statistics(sums, totals)
+
+    def no_sums(self) -> np.ndarray:
+        """Zeros to which `Alignment.sums` can be added."""
+        return np.zeros((*self._shape, self._coefficients.shape[1]))
+
+    def to_statistics(self, sums: np.ndarray, log_likelihoods: np.ndarray | None = None) -> list[Statistics]:
+        """Each mixture's statistics, from a total of `Alignment.sums`."""
+        centre = self._centre.astype(float)
+        occupancy, centred, squares = np.split(sums, [1, 1 + len(centre)], axis=2)
+        first = centred + occupancy * centre
+        second = squares + centre * (centred + first)
+        totals = np.zeros(len(sums)) if log_likelihoods is None else log_likelihoods
         return [
-            self._about_zero(rows[: len(gmm)], total)
-            for gmm, rows, total in zip(self.mixtures, sums.reshape(*self._shape, -1), totals, strict=True)
+            Statistics(occupancy[index, :size, 0], first[index, :size], second[index, :size], float(totals[index]))
+            for index, size in enumerate(map(len, self.mixtures))
         ]
 
-    def _about_zero(self, sums: np.ndarray, log_likelihood: float) -> Statistics:
-        centre = self._centre.astype(float)
-        occupancy, first, second = sums[:, :1], sums[:, 1 : 1 + len(centre)], sums[:, 1 + len(centre) :]
-        shifted = first + occupancy * centre
-        return Statistics(occupancy[:, 0], shifted, second + centre * (first + shifted), float(log_likelihood))
 
-    def _blocks(self, frames: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
-        """Each block, its (1, x, x²), its relative densities, their sums by mixture, and its log-likelihoods."""
-        from isogloss.engines.gmm_kernels import exponentiate
-
-        dimensions = len(self._centre)
-        for start in range(0, len(frames), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            centred = frames[block] - self._centre
-            powers = np.empty((len(centred), 1 + 2 * dimensions), np.float32)
-            powers[:, 0], powers[:, 1 : 1 + dimensions], powers[:, 1 + dimensions :] = 1, centred, centred * centred
-            densities = (self._coefficients @ powers.T).reshape(*self._shape, -1)
-            peaks, sums = np.empty((2, len(self.mixtures), len(centred)), np.float32)
-            exponentiate(densities, peaks, sums)
-            yield block, powers, densities, sums, peaks + np.log(sums)
+def _blocks(count: int) -> Iterator[slice]:
+    return (slice(start, start + _BLOCK) for start in range(0, count, _BLOCK))

@@ -1,4 +1,4 @@
-"""The inner loops of Gaussian mixtures. Frames run along the last axis, so that each loop fills the vector units."""
+"""The inner loops of Gaussian mixtures, laid out so that each fills the vector units."""
 
 import numpy as np
 from numba import njit
@@ -40,3 +40,20 @@ def exponentiate(densities: np.ndarray, peaks: np.ndarray, totals: np.ndarray) -
             for frame in range(frames):
                 row[frame] = _exp_of_negative(row[frame] - peak[frame])
                 total[frame] += row[frame]
+
+
+@njit(cache=True, nogil=True)
+def expand(frames: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """Each frame as (1, x, x²), with x counted from `centre`."""
+    dimensions = len(centre)
+    if frames.shape[1] != dimensions:
+        raise ValueError("The frames and the mixture differ in their dimensions.")
+    powers = np.empty((len(frames), 1 + 2 * dimensions), np.float32)
+    for index in range(len(frames)):
+        frame, linear, square = frames[index], powers[index, 1:], powers[index, 1 + dimensions :]
+        powers[index, 0] = 1
+        for dimension in range(dimensions):
+            linear[dimension] = frame[dimension] - centre[dimension]
+        for dimension in range(dimensions):
+            square[dimension] = linear[dimension] * linear[dimension]
+    return powers

@@ -44,11 +44,12 @@ def hann(size: int) -> np.ndarray:
 def power_spectrum(frames: np.ndarray, window: np.ndarray, fft_size: int | None = None) -> np.ndarray:
     """Squared magnitudes, frames × (`fft_size` / 2 + 1). The default `fft_size` is the frames' length."""
     size = fft_size or len(window)
+    padded = np.zeros((len(frames), size), np.float32)
     # NumPy stays in single precision, and so is five times as fast, only if it has a factor of that type to apply.
-    spectrum = np.fft.rfft(frames * (window * np.float32(size)), size, norm="forward")
-    parts = spectrum.view(spectrum.real.dtype)
-    parts *= parts
-    return parts[:, 0::2] + parts[:, 1::2]
+    np.multiply(frames, window * np.float32(size), out=padded[:, : len(window)])
+    parts = np.fft.rfft(padded, norm="forward").view(np.float32).ravel()
+    np.square(parts, out=parts)
+    return (parts[0::2] + parts[1::2]).reshape(len(frames), size // 2 + 1)
 
 
 def band_energies(frames: np.ndarray, window: np.ndarray, filters: np.ndarray) -> np.ndarray:
