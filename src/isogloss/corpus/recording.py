@@ -49,8 +49,9 @@ def open_recording(path: Path) -> Iterator["Recording"]:
             file = stack.enter_context(path.open("rb"))
             header = inspect_header(file, status.st_size)
             file.seek(0)
+            overlong_wav = header is Header.UNRELIABLE and file.peek(4).startswith(b"RIFF")
             # With a file object and no protocol allowed, a playlist can open nothing, and a colon is just a colon.
-            options = {"protocol_whitelist": "none", "ignore_length": str(int(header is Header.UNRELIABLE))}
+            options = {"protocol_whitelist": "none"} | ({"ignore_length": "1"} if overlong_wav else {})
             container = stack.enter_context(av.open(file, "r", container_options=options))
             yield Recording(container, header)
     except av.FFmpegError as error:
