@@ -12,6 +12,7 @@ from isogloss.engines.network import (
     Dropout,
     Examples,
     Flatten,
+    Halves,
     LastStep,
     Lstm,
     MaxPool,
@@ -41,6 +42,7 @@ def noise(classes, shape=(5,), count=96, separation=0.0, seed=0):
     ("hidden", "shape", "classes"),
     [
         ((Dense(6), BatchNorm(), Activation("sigmoid"), Dropout(0.3)), (5,), 2),
+        ((Halves(3), Activation()), (6,), 3),
         ((Conv(6), Activation(), MaxPool(3), Flatten()), (20, 3), 3),
         ((Conv(6, 5, 2), BatchNorm(), Residual(1), Residual(4), Statistics()), (21, 3), 2),
         ((Lstm(7), LastStep(), Activation("tanh")), (9, 2), 4),
@@ -64,6 +66,19 @@ def test_training_learns_and_the_seed_decides_even_on_threads():
     assert (first.argmax(axis=1) == examples.labels).mean() > 0.9
     np.testing.assert_array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+def test_an_example_may_have_several_answers():
+    inputs = noise(2).inputs
+    labels = np.column_stack([inputs[:, :3].argmax(axis=1), inputs[:, :3].argmin(axis=1)])
+    network = train_network((), 3, Examples(inputs, labels), Schedule(20, 16, 0.1))
+    assert (network.activations(inputs, -1).reshape(-1, 2, 3).argmax(axis=2) == labels).mean() > 0.9
+
+
+def test_training_may_start_from_another_network():
+    first = train_network(SMALL, 3, noise(3), Schedule(1))
+    second = train_network(SMALL, 2, noise(2, seed=1), Schedule(1, rate=1e-9), start=first, seed=1)
+    np.testing.assert_allclose(second.activations(noise(3).inputs), first.activations(noise(3).inputs), atol=1e-6)
 
 
 def test_weights_set_the_prior():

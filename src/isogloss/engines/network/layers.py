@@ -50,6 +50,28 @@ class Dense(Layer):
 
 
 @dataclass(frozen=True)
+class Halves(Layer):
+    """Each half of a vector goes through an affine map of its own, with `units` outputs."""
+
+    units: int
+
+    def output(self, shape: Shape) -> Shape:
+        return (2 * self.units,)
+
+    def weights(self, shape: Shape) -> dict[str, Shape]:
+        (size,) = shape
+        return {"weight": (2, self.units, size // 2), "bias": (2 * self.units,)}
+
+    def emit(self, graph: "GraphBuilder", value: str, weights: Arrays) -> str:
+        halves = graph.node("Reshape", value, np.array([0, 2, -1]))
+        outputs = (
+            graph.node("Gemm", graph.node("Gather", halves, np.array(side), axis=1), weight, bias, transB=1)
+            for side, (weight, bias) in enumerate(zip(weights["weight"], weights["bias"].reshape(2, -1), strict=True))
+        )
+        return graph.node("Concat", *outputs, axis=1)
+
+
+@dataclass(frozen=True)
 class Activation(Layer):
     function: Literal["relu", "sigmoid", "tanh"] = "relu"
 

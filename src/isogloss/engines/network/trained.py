@@ -68,6 +68,11 @@ class Network:
         logits -= logits.max(axis=1, keepdims=True)
         return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
 
+    def scores(self, inputs: Rows) -> np.ndarray:
+        """Log-posteriors less their mean over classes, as the other classifiers give them."""
+        scores = self.log_posteriors(inputs)
+        return scores - scores.mean(axis=1, keepdims=True)
+
     def activations(self, inputs: Rows, layer: int = -2) -> np.ndarray:
         """What a layer returns, by default the last hidden one: examples × units, or examples × frames × units."""
         depth = layer % len(self.layers) + 1

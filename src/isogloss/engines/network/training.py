@@ -20,7 +20,10 @@ _VALUES_TO_STANDARDISE = 1 << 23
 
 @dataclass(frozen=True)
 class Examples:
-    """Vectors (examples × size) or sequences (examples × frames × channels), their classes, and optional weights."""
+    """Vectors (examples × size) or sequences (examples × frames × channels), their classes, and optional weights.
+
+    With `labels` of shape examples × K, the network gives K answers for each example, side by side in its last layer.
+    """
 
     inputs: Rows
     labels: np.ndarray
@@ -65,6 +68,7 @@ def train_network(
     *,
     check: Examples | None = None,
     augment: Augment | None = None,
+    start: Network | None = None,
     seed: int = 0,
     description: str | None = None,
 ) -> Network:
@@ -72,15 +76,17 @@ def train_network(
 
     Inputs are standardised by channel, after `augment` has changed each training batch. The seed alone decides the
     outcome on a CPU, where one thread does the work: run several trainings in a parallel map to use more.
+    A network to `start` from gives its standardisation and the weights of its hidden layers, which must be the same.
     """
     import_extra("torch", "train", "Training a network")
     from isogloss.engines.network.learner import Learner, one_thread
 
     random = np.random.default_rng(seed)
-    example, mean, scale = _survey(examples.inputs, random)
-    layers = (*hidden, Dense(1 if classes == 2 else classes))
+    example, mean, scale = (start.example, start.mean, start.scale) if start else _survey(examples.inputs, random)
+    layers = (*hidden, Dense(examples.labels[0].size * (1 if classes == 2 else classes)))
     with one_thread():
         learner = Learner(layers, example, schedule.decay, schedule.smoothing, seed, resources().device)
+        learner.take_up(start.weights[:-1] if start else [])
 
         def run_epoch(source: Examples, epoch: int | None) -> tuple[float, float]:
             """Learn from every example once, or with no `epoch` only measure."""
