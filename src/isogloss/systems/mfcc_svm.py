@@ -1,0 +1,23 @@
+"""A support vector machine on pieces of speech."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from isogloss.engines.classifiers import Svm
+from isogloss.systems.mfcc_vectors import VectorSystem
+from isogloss.systems.protocol import LabelledExcerpts
+
+
+@dataclass(kw_only=True)
+class MfccSvm(VectorSystem):
+    """`C` is the cost of an error, and `gamma` multiplies the usual sharpness of the Gaussian kernel."""
+
+    C: float = 3.0
+    gamma: float = 1.0
+
+    classifier_type = Svm
+    method = "a support vector machine on pieces of cepstra (after Lu and Zhu 2019)"
+
+    def fit_vectors(self, vectors: np.ndarray, owners: np.ndarray, data: LabelledExcerpts) -> Svm:
+        return Svm.fit(vectors, data.labels[owners], cost=self.C, gamma=self.gamma)

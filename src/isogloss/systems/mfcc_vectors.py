@@ -1,0 +1,47 @@
+"""Systems that turn each piece into one vector."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from isogloss.engines.classifiers import Scaler
+from isogloss.engines.pieces import Pieces, summarise
+from isogloss.runtime.modelfile import State
+from isogloss.systems.mfcc_pieces import PieceSystem, batches
+from isogloss.systems.protocol import LabelledExcerpts
+
+
+@dataclass(kw_only=True)
+class VectorSystem(PieceSystem):
+    """`summary` says how a piece becomes a vector. `jitter` and `mask` add one changed copy of each training piece."""
+
+    summary: Literal["flat", "moments", "correlations"] = "correlations"
+    deltas: int = 2
+
+    classifier_type: ClassVar[Any]
+
+    @abstractmethod
+    def fit_vectors(self, vectors: np.ndarray, owners: np.ndarray, data: LabelledExcerpts) -> Any:
+        """A fitted `classifier_type`, given standardised vectors and the position in `data` of each one's excerpt."""
+
+    def fit_pieces(self, pieces: Pieces, data: LabelledExcerpts) -> None:
+        parts, owners = [summarise(pieces[batch], self.summary) for batch in batches(len(pieces))], pieces.owners
+        if self.jitter or self.mask:
+            random = np.random.default_rng(data.seed)
+            parts += [summarise(self.changed(pieces[batch], random), self.summary) for batch in batches(len(pieces))]
+            owners = np.tile(owners, 2)
+        vectors = np.concatenate(parts)
+        self._scaler = Scaler.fit(vectors)
+        self._classifier = self.fit_vectors(self._scaler(vectors), owners, data)
+
+    def score_batch(self, batch: np.ndarray) -> np.ndarray:
+        return self._classifier.scores(self._scaler(summarise(batch, self.summary)))
+
+    def state(self) -> State:
+        return {"scaler": self._scaler.state(), "classifier": self._classifier.state()}
+
+    def restore(self, state: State) -> None:
+        self._scaler = Scaler.restore(state["scaler"])
+        self._classifier = self.classifier_type.restore(state["classifier"])
