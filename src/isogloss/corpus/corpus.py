@@ -1,5 +1,6 @@
 """A corpus: a table of text, and the segment of a recording that each row stands for."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -110,6 +111,12 @@ class Corpus:
         if not keep.any():
             raise IsoglossError(f"No row of {self.name} meets every --where: loosen one.")
         return replace(self.take(keep), skipped=skipped.reset_index(drop=True))
+
+    def protect(self, *outputs: PathLike) -> None:
+        """Refuse outputs that would replace one of `sources`, under whatever name or link."""
+        for output in filter(os.path.exists, outputs):
+            if any(os.path.exists(source) and source.samefile(output) for source in self.sources):  # noqa: PTH110
+                raise IsoglossError(f"{output} is part of the corpus and would be overwritten: choose another output.")
 
     def output_paths(self, suffix: str) -> dict[Path, Path]:
         """For each `segment.path`, a relative path with `suffix` that no other shares and that stays in its folder."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from isogloss.corpus.audio import Hertz, Seconds, to_samples
 from isogloss.corpus.recording import Block, open_recording, unreadable
+from isogloss.runtime.cache import file_signature
 
 Signature = tuple[int, ...]
 
@@ -28,10 +29,9 @@ class Probe:
 def signature(path: Path) -> Signature:
     """Numbers that change whenever the file does, to key what is remembered about it."""
     try:
-        status = path.stat()
+        return file_signature(path)
     except OSError as error:
         raise unreadable(error) from error
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def probe(path: Path) -> Probe:
@@ -39,7 +39,7 @@ def probe(path: Path) -> Probe:
     return _probe(path, signature(path))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 17)
 def _probe(path: Path, _signature: Signature) -> Probe:
     with open_recording(path) as recording:
         return Probe(recording.rate, recording.channels, recording.measure())

@@ -1,0 +1,7 @@
+"""What is wrong with a corpus: bad files, duplicates, doubtful speakers, and confounds."""
+
+from isogloss.study.audit.findings import Audit, Finding
+from isogloss.study.audit.passes import examine, screen
+from isogloss.study.audit.profile import profile_requests
+
+__all__ = ["Audit", "Finding", "examine", "profile_requests", "screen"]
