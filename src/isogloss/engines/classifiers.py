@@ -115,7 +115,7 @@ class Svm(Stored):
         weights = _or_balanced(weights, labels)
         # One matrix product serves every class, and is much faster than libsvm's own kernel.
         at_once = len(vectors) <= _LARGEST_KERNEL_MATRIX
-        inputs = _kernel(vectors, vectors, width) if at_once else vectors
+        inputs = gaussian_kernel(vectors, vectors, width) if at_once else vectors
         targets = [1] if labels.max() == 1 else range(labels.max() + 1)
         coefficients, offsets = np.zeros((len(vectors), len(targets))), np.zeros(len(targets))
         for column, target in enumerate(targets):
@@ -127,7 +127,7 @@ class Svm(Stored):
 
     def scores(self, vectors: np.ndarray) -> np.ndarray:
         blocks = np.array_split(vectors, len(vectors) // _ROWS_A_BLOCK + 1)
-        sums = [_kernel(block, self.support, float(self.gamma)) @ self.coefficients for block in blocks]
+        sums = [gaussian_kernel(block, self.support, float(self.gamma)) @ self.coefficients for block in blocks]
         return np.concatenate(sums) + self.offsets
 
 
@@ -205,7 +205,8 @@ def _or_balanced(weights: np.ndarray | None, labels: np.ndarray) -> np.ndarray:
     return balanced_weights(labels) if weights is None else weights
 
 
-def _kernel(left: np.ndarray, right: np.ndarray, gamma: float) -> np.ndarray:
+def gaussian_kernel(left: np.ndarray, right: np.ndarray, gamma: float) -> np.ndarray:
+    """exp(−gamma × squared distance) between each row of `left` and each of `right`."""
     left, right = np.asarray(left, float), np.asarray(right, float)
     exponent = left @ right.T
     exponent -= np.einsum("ij,ij->i", left, left)[:, None] / 2
