@@ -11,6 +11,7 @@ import numpy as np
 
 from isogloss.corpus import decoding
 from isogloss.corpus.audio import Audio, Seconds
+from isogloss.corpus.recording import unreadable
 from isogloss.corpus.segment import Segment
 from isogloss.features.excerpt import Excerpt
 from isogloss.features.level import SPEECH_RATE, join_speech
@@ -139,7 +140,7 @@ def extract(
                     if not cache.has(feature.key_for(part)):
                         missing[part.segment.path].append(_Request(position, feature, part))
         except OSError as error:
-            failures[position] = RowError(f"cannot be read: {error.strerror}")
+            failures[position] = unreadable(error)
     recordings = list(missing.values())
     holds_gil = any(request.feature.holds_gil for requests in recordings for request in requests)
     for failed in parallel_map(_extract_recording, recordings, description=description, holds_gil=holds_gil):

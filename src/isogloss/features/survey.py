@@ -8,6 +8,8 @@ import numpy as np
 
 from isogloss.corpus import decoding
 from isogloss.corpus.audio import Seconds, Span
+from isogloss.corpus.channels import require_one_voice
+from isogloss.corpus.recording import unreadable
 from isogloss.corpus.segment import Segment
 from isogloss.features.excerpt import Excerpt
 from isogloss.features.speech import BLOCK, detect_speech, detect_speech_in_blocks
@@ -26,7 +28,11 @@ def survey(segments: Sequence[Segment]) -> list[Speech | RowError]:
     found: dict[Segment, Speech | RowError] = {}
     missing: dict[Path, list[Segment]] = defaultdict(list)
     for segment in dict.fromkeys(segments):
-        stored = cache.get(_key(segment)) if segment.path.is_file() else None
+        try:
+            stored = cache.get(_key(segment))
+        except OSError as error:
+            found[segment] = unreadable(error)
+            continue
         if stored is None:
             missing[segment.path].append(segment)
         else:
@@ -51,11 +57,12 @@ def _survey_recording(segments: list[Segment]) -> dict[Segment, Speech | RowErro
 def _detect(segments: list[Segment]) -> Iterator[tuple[Segment, Speech | RowError]]:
     short = []
     for segment in segments:
-        if segment.end is not None and segment.end - segment.start <= _LONGEST_IN_MEMORY:
-            short.append(segment)
-            continue
         try:
-            yield segment, detect_speech_in_blocks(decoding.stream(segment, BLOCK))
+            require_one_voice(segment)
+            if segment.end is not None and segment.end - segment.start <= _LONGEST_IN_MEMORY:
+                short.append(segment)
+            else:
+                yield segment, detect_speech_in_blocks(decoding.stream(segment, BLOCK))
         except RowError as error:
             yield segment, error.with_traceback(None)
     for segment, audio in decoding.load_all(short) if short else ():

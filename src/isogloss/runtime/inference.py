@@ -14,7 +14,9 @@ from isogloss.runtime.errors import IsoglossError
 def open_session(graph: bytes | Path, *, threads: int = 1, device: str = "cpu") -> InferenceSession:
     """Prepare a graph that we built or ship. Many threads may run one session at once."""
     if device == "cuda" and "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
-        raise IsoglossError("--device cuda needs an NVIDIA GPU and the package onnxruntime-gpu in place of onnxruntime.")
+        raise IsoglossError(
+            "--device cuda needs an NVIDIA GPU and the package onnxruntime-gpu in place of onnxruntime."
+        )
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3

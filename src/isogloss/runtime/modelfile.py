@@ -24,6 +24,17 @@ Loaded = TypeVar("Loaded")
 
 def write_model(path: PathLike, kind: str, state: State) -> None:
     """Save `state`. `kind` says in a few words what it is, such as "phone recogniser"."""
+    text, arrays = _flatten(state)
+    header = {"isogloss": str(FORMAT_VERSION), "kind": kind, "state": text, "sha256": _checksum(text, arrays)}
+    with atomic(path) as scratch:
+        scratch.write_bytes(save(arrays, metadata=header))
+
+
+def state_digest(state: State) -> str:
+    return _checksum(*_flatten(state))
+
+
+def _flatten(state: State) -> tuple[str, dict[str, np.ndarray]]:
     arrays: dict[str, np.ndarray] = {}
 
     def set_aside(value: object) -> object:
@@ -38,10 +49,7 @@ def write_model(path: PathLike, kind: str, state: State) -> None:
             return {"$array": name}
         raise TypeError(f"A model file cannot hold a {type(value).__name__}.")
 
-    text = json.dumps(state, default=set_aside)
-    header = {"isogloss": str(FORMAT_VERSION), "kind": kind, "state": text, "sha256": _checksum(text, arrays)}
-    with atomic(path) as scratch:
-        scratch.write_bytes(save(arrays, metadata=header))
+    return json.dumps(state, default=set_aside), arrays
 
 
 def read_model(path: PathLike, kind: str, build: Callable[[State], Loaded]) -> Loaded:

@@ -2,13 +2,16 @@
 
 import operator
 import os
+import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
-from functools import partial, reduce
+from dataclasses import dataclass
+from functools import lru_cache, partial, reduce
 from typing import Any, TypeVar
 
+from isogloss.runtime.cluster import Cluster, connect
 from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.progress import track
 
@@ -22,6 +25,12 @@ class Resources:
 
     jobs: int
     device: str = "cpu"
+    cluster: Cluster | None = None
+
+    @property
+    def width(self) -> int:
+        """How many items can be worked on at once."""
+        return self.cluster.threads if self.cluster else self.jobs
 
 
 def _available_cores() -> int:
@@ -37,16 +46,25 @@ def resources() -> Resources:
 
 
 @contextmanager
-def using(jobs: int | None = None, *, device: str | None = None) -> Iterator[None]:
-    """Run the block on `jobs` cores and the given device. `None` keeps what is in force: at first, every core."""
+def using(jobs: int | None = None, *, device: str | None = None, scheduler: str | None = None) -> Iterator[None]:
+    """Run the block on `jobs` cores or a Dask scheduler's workers, with networks on `cpu` or `cuda`.
+
+    `None` keeps what is in force: at first, every core of this machine.
+    """
     if jobs is not None and jobs < 1:
         raise IsoglossError(f"--jobs must be 1 or more, not {jobs}.")
+    if device not in (None, "cpu", "cuda"):
+        raise IsoglossError(f"--device must be cpu or cuda, not '{device}'.")
     outer = resources()
-    token = _resources.set(Resources(jobs or outer.jobs, device or outer.device))
-    try:
+    with ExitStack() as stack:
+        cluster = stack.enter_context(connect(scheduler)) if scheduler else outer.cluster
+        chosen = Resources(jobs or outer.jobs, device or outer.device, cluster)
+        if chosen.jobs < outer.jobs:
+            from threadpoolctl import threadpool_limits
+
+            stack.enter_context(threadpool_limits(chosen.jobs))
+        stack.callback(_resources.reset, _resources.set(chosen))
         yield
-    finally:
-        _resources.reset(token)
 
 
 def _run_alone(function: Callable[[Item], Result], share: Resources, item: Item) -> Result:
@@ -71,16 +89,45 @@ def parallel_map(
     runs serially, and each worker gets one BLAS thread, so the cores are never oversubscribed.
     """
     outer = resources()
-    if outer.jobs == 1 or len(items) < 2:
-        yield from track(map(function, items), description, len(items))
-        return
-    from joblib import Parallel, delayed
-    from threadpoolctl import threadpool_limits
+    alone = partial(_run_alone, function, Resources(1, outer.device))
+    if outer.cluster and items:
+        results = outer.cluster.map(alone, items)
+    elif outer.jobs == 1 or len(items) < 2:
+        results = map(function, items)
+    else:
+        results = _map_locally(alone, items, min(outer.jobs, len(items)), holds_gil)
+    yield from track(results, description, len(items))
 
-    task = delayed(partial(_run_alone, function, replace(outer, jobs=1)))
-    pool = Parallel(min(outer.jobs, len(items)), backend="loky" if holds_gil else "threading", return_as="generator")
-    with threadpool_limits(1):
-        yield from track(pool(task(item) for item in items), description, len(items))
+
+def _map_locally(
+    function: Callable[[Item], Result], items: Sequence[Item], jobs: int, holds_gil: bool
+) -> Iterator[Result]:
+    from concurrent.futures import BrokenExecutor
+
+    from joblib import Parallel, delayed
+
+    pool = Parallel(jobs, backend="loky" if holds_gil else "threading", return_as="generator")
+    try:
+        with _thread_pools(len(sys.modules)).limit(limits=1), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # Said when we stop early.
+            yield from pool(map(delayed(function), items))
+    except BrokenExecutor as error:
+        raise IsoglossError("A worker was killed, perhaps for memory: run again, with fewer --jobs.") from error
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(_modules_loaded: int) -> Any:
+    """Searching the process for BLAS libraries takes milliseconds, and only an import can add one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def map_or_share(function: Callable[[Item], Result], items: Sequence[Item], *, description: str) -> Iterator[Result]:
+    """For a few large items that map their own work: side by side if they fill the cores, or else each on all."""
+    if resources().cluster is None and resources().jobs <= len(items):
+        return parallel_map(function, items, description=description)
+    return track(map(function, items), description, len(items))
 
 
 def parallel_sum(function: Callable[[Item], Result], items: Sequence[Item], **options: Any) -> Result:

@@ -7,6 +7,9 @@ import numpy as np
 import pandas as pd
 
 from isogloss.corpus.corpus import Corpus
+from isogloss.features.excerpt import Excerpt
+from isogloss.study.evidence import fused_evidence
+from isogloss.study.fusion import Fusion
 from isogloss.systems.protocol import LabelledExcerpts, System
 
 
@@ -18,6 +21,11 @@ class Fold:
     training: LabelledExcerpts
     test: LabelledExcerpts
     rows: np.ndarray
+    fusion: Fusion | None = None
+
+    def evidence(self, excerpt: Excerpt) -> tuple[np.ndarray, np.ndarray] | None:
+        """As `fused_evidence`, once the fold has the calibration of the other folds' scores."""
+        return self.fusion and fused_evidence(self.systems.values(), self.fusion, excerpt)
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import ClassVar, Protocol, runtime_checkable
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Protocol, cast, runtime_checkable
 
 import numpy as np
 
 from isogloss.corpus.audio import Seconds
+from isogloss.engines.classifiers import balanced_weights
 from isogloss.engines.splits import assign_folds
 from isogloss.features.excerpt import Excerpt, View
 from isogloss.features.store import Feature
@@ -39,8 +40,7 @@ class LabelledExcerpts:
     @property
     def weights(self) -> np.ndarray:
         """Weights with mean 1 under which the classes weigh equally."""
-        weights = 1 / np.bincount(self.labels)[self.labels]
-        return weights / weights.mean()
+        return balanced_weights(self.labels)
 
     def inner_splits(self, folds: int = 4) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Masks of excerpts to fit on and of original excerpts to check on, split by unit. A search takes the first.
@@ -68,7 +68,7 @@ class System(ABC):
     """Whether `score` pools the excerpts of one speaker, and so must be given them together."""
 
     window: ClassVar[Seconds] = 60.0
-    """The most speech in one excerpt. Longer rows are cut into windows."""
+    """The speech in one excerpt: longer rows are cut into windows. Fused systems all get the longest of theirs."""
 
     method: ClassVar[str] = ""
     """A phrase with its citation, for the report's paragraph on methods."""
@@ -91,6 +91,10 @@ class System(ABC):
 
         They are averages over time, not sums: calibration also supplies the growth with duration.
         """
+
+    def options_to_save(self) -> dict[str, object]:
+        """Every option, so that a saved model outlives a change of defaults. None may name a file to read."""
+        return {option.name: getattr(self, option.name) for option in fields(cast(Any, self)) if option.init}
 
     @abstractmethod
     def state(self) -> State:
@@ -115,3 +119,11 @@ class Traces(Protocol):
 
     def evidence(self, excerpt: Excerpt) -> tuple[np.ndarray, np.ndarray]:
         """Frames' centres in seconds from the segment's start, and frames × classes whose mean is about the score."""
+
+
+@runtime_checkable
+class Doubts(Protocol):
+    """A system that can tell a good fit to a class from merely the least bad one."""
+
+    def familiarity(self, excerpts: Sequence[Excerpt]) -> np.ndarray:
+        """Excerpts × classes: higher the more an excerpt resembles what that class was trained on."""

@@ -1,0 +1,72 @@
+"""`train`: cross-validate, calibrate on the held-out scores, and fit on everything."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from isogloss.api.evaluate import Source
+from isogloss.api.load import Classifier, Weights
+from isogloss.corpus.corpus import Corpus, Where
+from isogloss.report.outputs import check_outputs, write_outputs
+from isogloss.runtime.errors import IsoglossError
+from isogloss.runtime.files import PathLike, check_writable
+from isogloss.runtime.parallel import using
+from isogloss.study.policy import Names, Policy, read_names
+from isogloss.study.request import Request
+from isogloss.study.validation import Validation
+
+
+def train(
+    corpus: Source,
+    label: str,
+    *,
+    systems: Sequence[str] | str = (),
+    extend: PathLike | None = None,
+    group: Names = None,
+    priors: Weights = None,
+    costs: Weights = None,
+    dialect: str | None = None,
+    background: Source | None = None,
+    prototypes: Source | None = None,
+    language: str | None = None,
+    folds: int = 5,
+    permutations: int | None = None,
+    where: Where = None,
+    output: PathLike | None = None,
+    report: PathLike | None = None,
+    audio: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Classifier:
+    """A classifier whose `results` are its cross-validation. The options are those of the command.
+
+    The model is saved to `output`, and the results are written to the folder `report`, where those are given.
+    """
+    if extend is not None and (systems or background is not None or dialect):
+        raise IsoglossError("--extend adds languages to a pretrained model: drop --system, --background and --dialect.")
+    rows = Corpus.read(corpus, where=where)
+    request = Request(
+        label=label,
+        systems=[systems] if isinstance(systems, str) else list(systems),
+        groups=read_names(group),
+        dialect=dialect,
+        folds=folds,
+        seed=seed,
+        policy=Policy.read(None, priors, costs),
+        permutations=permutations,
+        language=language,
+        background=None if background is None else Corpus.read(background),
+        prototypes=None if prototypes is None else Corpus.read(prototypes),
+    )
+    if output is not None:
+        check_writable(output, inputs=rows.sources)
+    if report is not None:
+        check_outputs(Path(report), rows)
+    with using(jobs):
+        validation = Validation.run(rows, request)
+        model = validation.model()
+        if output is not None:
+            model.save(output)
+        results = validation.results()
+        if report is not None:
+            write_outputs(results, Path(report), audio=audio)
+    return Classifier(model, results)

@@ -1,0 +1,77 @@
+"""A study's summary for the terminal."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from isogloss.study.results import Results
+from isogloss.study.trials import Trials
+
+_HEADINGS = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced",
+    "macro_f1": "F1",
+    "eer": "EER",
+    "cavg": "Cavg",
+    "cllr": "Cllr",
+}
+_MOST_SKIPPED = 5
+
+
+def print_results(results: Results) -> None:
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    for finding in results.findings:
+        if finding.severity != "note":
+            console.print(f"Warning: {finding.sentence}")
+    overall = results.overall
+    split = f"{results.folds.max()} folds by" if results.folds is not None else "grouped by"
+    console.print(
+        f"\n{results.label}: {len(results.labels):,} rows, {len(set(results.labels))} classes, "
+        f"{split} {' and '.join(results.grouped_by)} ({len(set(overall.units)):,} units)"
+    )
+    if overall.figures:
+        console.print(_table(results), soft_wrap=False)
+    for line in (*_lines(overall), *results.notes, *_skipped(results)):
+        console.print(line)
+
+
+def _table(results: Results) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    table.add_column("system", overflow="fold")
+    for heading in _HEADINGS.values():
+        table.add_column(heading, justify="right")
+    for crop, condition in results.conditions.items():
+        fusion = {"fusion": condition.overall} if len(condition.systems) > 1 else {}
+        for name, trials in {**condition.systems, **fusion}.items():
+            cells = (_format(figure, trials.figures.get(figure)) for figure in _HEADINGS)
+            table.add_row(Text(name if crop is None else f"{name}, {crop:g} s"), *cells)
+    return table
+
+
+def _format(figure: str, value: float | None) -> str:
+    return "" if value is None else f"{value:.3f}" if figure == "cllr" else f"{value:.1%}"
+
+
+def _lines(trials: Trials) -> list[str]:
+    lines = []
+    if trials.intervals:
+        low, high = trials.intervals["balanced_accuracy"]
+        lines.append(f"Balanced accuracy lies between {low:.1%} and {high:.1%} (95% interval).")
+    elif trials.figures:
+        each = ", ".join(f"{row.unit} {row.balanced_accuracy:.1%}" for row in trials.by_unit().itertuples())
+        lines.append(f"Too few units for an interval. Balanced accuracy of each: {each}.")
+    if trials.figures:
+        shares = trials.routing().iloc[0]
+        lines.append(f"Labels: {shares.right:.1%} right, {shares.wrong:.1%} wrong, {shares.undecided:.1%} unknown.")
+    if (open_set := trials.open_set())["unseen_rows"]:
+        lines.append(
+            f"Of {open_set['unseen_rows']:,} rows of other classes, {open_set['unseen_called_unknown']:.1%} are called unknown."
+        )
+    return lines
+
+
+def _skipped(results: Results) -> list[str]:
+    skipped = results.skipped
+    lines = [f"  {row.path}: {row.reason}" for row in skipped.head(_MOST_SKIPPED).itertuples()]
+    return [f"Rows left out ({len(skipped):,}; scores.csv lists them all):", *lines] if lines else []

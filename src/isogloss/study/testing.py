@@ -1,0 +1,73 @@
+"""A study that trains nothing: a given model, tested on a labelled corpus."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from isogloss.corpus.corpus import Corpus
+from isogloss.runtime.errors import IsoglossError
+from isogloss.study.model import Model
+from isogloss.study.policy import find_class
+from isogloss.study.request import Request, open_study
+from isogloss.study.results import Condition, Results
+from isogloss.study.sample import Sample
+from isogloss.study.scoring import RawScores, score_rows
+from isogloss.study.trials import UNSEEN, Trials
+
+
+def assess_model(model: Model, corpus: Corpus, request: Request) -> Results:
+    """Rows of classes that the model lacks, or that are not in question, count only in the open-set figures."""
+    model = model.asking(request.policy)
+    systems = model.systems.values()
+    if request.crops and not any(system.needs_speech for system in systems):
+        raise IsoglossError("--crop counts seconds of running speech, but this model hears whole tokens.")
+    opening = open_study(corpus, request, for_split=False)
+    sample = opening.sample.heard_by(systems, whole=not request.crops, crops=request.crops)
+    inside = model.policy.in_question(model.classes)
+    found = {name: find_class(name, model.classes) for name in set(sample.labels)}
+    index = {name: UNSEEN if position is None or not inside[position] else position for name, position in found.items()}
+    labels = np.array([index[name] for name in sample.labels])
+
+    def trials(judge: Model, raw: RawScores) -> Trials:
+        return Trials(model.classes, labels, sample.units, raw.durations, *judge.decide(raw), request.seed)
+
+    conditions = {}
+    for length in request.lengths:
+        raw = score_rows(systems, sample.cropped(length))
+        overall = trials(model, raw)
+        alone = {
+            spec: overall if len(systems) == 1 else trials(model.system_alone(position), raw.of_system(position))
+            for position, spec in enumerate(model.systems)
+        }
+        conditions[length] = Condition(overall, alone)
+    unseen = sorted(name for name, position in index.items() if position == UNSEEN)
+    return Results(
+        corpus=sample.corpus,
+        label=corpus.column_name(request.label),
+        labels=sample.labels,
+        conditions=conditions,
+        folds=None,
+        grouped_by=opening.grouping.columns,
+        settings=replace(request, policy=model.policy).settings(corpus) | {"systems": list(model.systems), "folds": 0},
+        methods={spec: system.method for spec, system in model.systems.items()},
+        notes=[*_overlap_notes(model, sample), *opening.notes, *_unseen_notes(model, unseen, len(index))],
+        findings=opening.findings,
+        failures=sample.failures,
+    )
+
+
+def _overlap_notes(model: Model, sample: Sample) -> list[str]:
+    heard = set(model.heard)
+    shared = sum(not heard.isdisjoint(digests) for digests in sample.fingerprints())
+    sentence = (
+        f"The model was trained on the recording, or on a speaker of the same name, of {shared:,} of these "
+        f"{len(sample):,} rows: the figures do not show how it does on new speakers."
+    )
+    return [sentence] if shared else []
+
+
+def _unseen_notes(model: Model, unseen: list[str], total: int) -> list[str]:
+    sentence = f"The model has no class in question for {', '.join(unseen)}: those rows count in the open set only."
+    if len(unseen) == total:
+        sentence += f" Its classes are {', '.join(model.classes)}."
+    return [sentence] if unseen else []

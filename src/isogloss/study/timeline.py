@@ -1,0 +1,108 @@
+"""A long recording divided into stretches by class, with `no-speech` between them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice, pairwise
+
+import numpy as np
+
+from isogloss.corpus import decoding
+from isogloss.corpus.audio import Audio, Seconds, Span
+from isogloss.corpus.segment import Segment
+from isogloss.engines.hmm import viterbi
+from isogloss.engines.hmm_graphs import loop_graph
+from isogloss.features.excerpt import Excerpt
+from isogloss.features.speech import BLOCK, detect_speech_in_blocks
+from isogloss.runtime.errors import NoSpeechError, RowError
+from isogloss.runtime.parallel import parallel_map, resources
+from isogloss.runtime.progress import track
+from isogloss.study.answer import Answer
+from isogloss.study.model import Model
+from isogloss.study.scoring import RawScores, score_windows
+
+_PIECE: Seconds = 4.0
+_SHORTEST_SILENCE: Seconds = 2.0
+_SWITCH_COST = 5.0
+_MOST_EVIDENCE = 6.0
+_PIECES_A_JOB = 16
+
+
+def timeline(model: Model, segment: Segment) -> list[Answer]:
+    """Stretches that cover the segment, with times in its recording. Memory holds a few pieces at a time.
+
+    Speech is cut at its pauses into pieces of a few seconds, each is scored, and the best path through a hidden
+    Markov model with a state for each class smooths them. Each stretch is then judged on all of its pieces.
+    """
+    try:
+        duration = decoding.duration_of(segment)
+        pieces, raw = _score_pieces(model, segment, _pieces(detect_speech_in_blocks(decoding.stream(segment, BLOCK))))
+    except NoSpeechError as error:
+        return [Answer.of_failure(segment.part(0, duration), error)]
+    except RowError as error:
+        return [Answer.of_failure(segment, error)]
+    return list(_stretches(model, segment, duration, pieces, raw))
+
+
+def _pieces(speech: Sequence[Span]) -> list[Span]:
+    edges = [np.linspace(start, end, math.ceil((end - start) / _PIECE) + 1).round(3).tolist() for start, end in speech]
+    return [piece for stretch in edges for piece in pairwise(stretch)]
+
+
+def _score_pieces(model: Model, segment: Segment, pieces: list[Span]) -> tuple[list[Span], RawScores]:
+    """The pieces that could be scored, in order, and their scores."""
+    span_of = {segment.part(*piece): piece for piece in pieces}
+    loaded = track(decoding.load_all(list(span_of)), "Timeline", len(span_of))
+    scored = {}
+    while batch := list(islice(loaded, _PIECES_A_JOB * resources().width)):
+        for (part, _), raw in zip(batch, parallel_map(partial(_score_piece, model), batch), strict=True):
+            if raw is not None:
+                scored[span_of[part]] = raw
+    if not scored:
+        raise NoSpeechError("no speech")
+    return sorted(scored), RawScores.join([scored[piece] for piece in sorted(scored)])
+
+
+def _score_piece(model: Model, piece: tuple[Segment, Audio | RowError]) -> RawScores | None:
+    part, audio = piece
+    if isinstance(audio, RowError):
+        raise audio
+    try:
+        return score_windows(model.systems.values(), [Excerpt(part, ((0.0, audio.duration),), audio=audio)])
+    except RowError:
+        return None
+
+
+def smooth(log_likelihoods: np.ndarray) -> np.ndarray:
+    """The class of each piece on the best path. No one piece can pay for a switch there and back."""
+    count = log_likelihoods.shape[1]
+    evidence = np.logaddexp(log_likelihoods - log_likelihoods.max(axis=1, keepdims=True), -_MOST_EVIDENCE)
+    switches = np.where(np.eye(count, dtype=bool), -np.inf, -_SWITCH_COST)
+    return np.asarray(viterbi(loop_graph([[state] for state in range(count)], switches), evidence).emissions)
+
+
+def _stretches(
+    model: Model, segment: Segment, duration: Seconds, pieces: list[Span], raw: RawScores
+) -> Iterator[Answer]:
+    starts, ends = np.array(pieces).T
+    run = np.cumsum(np.diff(smooth(model.fusion(raw)), prepend=-1) != 0) - 1
+    runs = raw.pooled(run)
+    silent = np.append(starts, duration) - np.append(0.0, ends) >= _SHORTEST_SILENCE
+    # A short pause is shared between the pieces on either side of it.
+    middles = np.concatenate([[0.0], (ends[:-1] + starts[1:]) / 2, [duration]])
+    opens, closes = np.where(silent[:-1], starts, middles[:-1]), np.where(silent[1:], ends, middles[1:])
+    firsts = np.flatnonzero(silent[:-1] | (np.diff(run, prepend=-1) != 0))
+
+    def part(start: Seconds, end: Seconds) -> Segment:
+        return replace(segment, start=round(segment.start + float(start), 3), end=round(segment.start + float(end), 3))
+
+    reached = 0.0
+    for first, stop in pairwise([*firsts, len(pieces)]):
+        if opens[first] > reached:
+            yield Answer.of_failure(part(reached, opens[first]), NoSpeechError())
+        reached = closes[stop - 1]
+        answer = Answer.of_scores(part(opens[first], reached), model, runs.take(run[[first]]))
+        yield replace(answer, speech_seconds=round(float(raw.durations[first:stop].sum()), 3))
+    if reached < duration:
+        yield Answer.of_failure(part(reached, duration), NoSpeechError())
