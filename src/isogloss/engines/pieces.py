@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 _FLOOR = 0.01
+_GATE_SLOPE = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,20 +76,26 @@ def mask(batch: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return np.where(hidden, batch.mean(axis=1, keepdims=True), batch)
 
 
-def summarise(batch: np.ndarray, kind: str) -> np.ndarray:
-    """One vector for each piece of a batch.
+def moments(batch: np.ndarray) -> np.ndarray:
+    """Each channel's mean and log standard deviation, as one vector a piece."""
+    return np.hstack([batch.mean(axis=1), np.log(batch.std(axis=1) + _FLOOR)])
 
-    `flat` is every value in order. `moments` are each channel's mean and log standard deviation. `correlations` adds
-    the matrix logarithm of the channels' correlations, which says how the sound moves whatever was said when.
+
+def correlations(batch: np.ndarray) -> np.ndarray:
+    """`moments`, and the matrix logarithm of the channels' correlations: how the sound moves, whatever was said."""
+    standard = (batch - batch.mean(axis=1, keepdims=True)) / (batch.std(axis=1, keepdims=True) + _FLOOR)
+    variances, axes = np.linalg.eigh(standard.mT @ standard / batch.shape[1])
+    logarithm = (axes * np.log(variances + _FLOOR)[:, None]) @ axes.mT
+    return np.hstack([moments(batch), logarithm[:, *np.triu_indices(batch.shape[2])]])
+
+
+def gate(batch: np.ndarray, quiet_channels: int) -> np.ndarray:
+    """Every channel where the piece is loud, beside the first few where it is quiet. The first channel is the level.
+
+    Vowels and consonants then no longer share their statistics. Each side is centred and fades to zero in the other.
     """
-    if kind == "flat":
-        return batch.reshape(len(batch), -1)
-    mean = batch.mean(axis=1, keepdims=True)
-    deviation = batch.std(axis=1, keepdims=True) + _FLOOR
-    parts = [mean[:, 0], np.log(deviation[:, 0])]
-    if kind == "correlations":
-        standard = (batch - mean) / deviation
-        variances, axes = np.linalg.eigh(standard.mT @ standard / batch.shape[1])
-        logarithm = (axes * np.log(variances + _FLOOR)[:, None]) @ axes.mT
-        parts.append(logarithm[:, *np.triu_indices(batch.shape[2])])
-    return np.hstack(parts)
+    level = batch[:, :, :1]
+    loudness = (level - np.median(level, axis=1, keepdims=True)) / (level.std(axis=1, keepdims=True) + _FLOOR)
+    loud = (1 + np.tanh(_GATE_SLOPE * loudness)) / 2
+    sides = ((loud, batch), (1 - loud, batch[:, :, :quiet_channels]))
+    return np.dstack([share * (part - share.mT @ part / share.sum(axis=1, keepdims=True)) for share, part in sides])

@@ -1,6 +1,7 @@
 """The frame-by-frame descriptions of speech that the `mfcc-*` systems choose among.
 
-All stop at 4 kHz, so that a recording's bandwidth cannot stand in for its accent.
+Each starts with a measure of the frame's level. All stop at 4 kHz, so that a recording's bandwidth cannot
+stand in for its accent.
 """
 
 from collections.abc import Callable
@@ -18,9 +19,15 @@ _HIGHEST = 3800.0
 _DECIBELS = np.float32(10 / np.log(10))
 _SNIPPETS = 5000
 
+
+def _filter_banks(audio: Audio) -> np.ndarray:
+    levels = _DECIBELS * log_mel(audio, bands=24, high=_HIGHEST)
+    return np.column_stack([levels.mean(axis=1), levels])
+
+
 DESCRIPTIONS: dict[str, Callable[[Audio], np.ndarray]] = {
     "mfcc": lambda audio: _DECIBELS * mfcc(audio, high=_HIGHEST),
-    "fbank": lambda audio: _DECIBELS * log_mel(audio, bands=24, high=_HIGHEST),
+    "fbank": _filter_banks,
     "lpc": lpc,
     "subband": subband_energies,
 }

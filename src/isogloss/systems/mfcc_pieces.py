@@ -33,7 +33,7 @@ class PieceSystem(System):
 
     frames: str = "mfcc"
     deltas: int = 0
-    centre: bool = False
+    centre: bool = True
     length: int = 300
     pieces: int = 0
     silence: float = 0.0
@@ -71,7 +71,10 @@ class PieceSystem(System):
         """Pieces × classes, given pieces × frames × channels."""
 
     def features(self) -> Sequence[Feature]:
-        return [Feature(describe_frames, {"kind": kind, "silence": self.silence}) for kind in self.frames.split("+")]
+        return [
+            Feature(describe_frames, {"kind": kind, "silence": self.silence}, revision=2)
+            for kind in self.frames.split("+")
+        ]
 
     def training_views(self) -> Sequence[View]:
         return parse_views(self.augment)

@@ -14,7 +14,7 @@ class MfccSvm(VectorSystem):
     """`C` is the cost of an error, and `gamma` multiplies the usual sharpness of the Gaussian kernel."""
 
     C: float = 3.0
-    gamma: float = 1.0
+    gamma: float = 0.3
 
     classifier_type = Svm
     method = "a support vector machine on pieces of cepstra (after Lu and Zhu 2019)"
