@@ -25,7 +25,7 @@ def cache(
         return
     features = usage("features")
     echo(f"Folder:   {cache_folder()}  (set ISOGLOSS_CACHE to move it)")
-    echo(f"Features: {_size(features.size)} in {features.files:,} entries")
+    echo(f"Features: {_size(features.size)} in {features.files:,} {'entry' if features.files == 1 else 'entries'}")
     echo(f"Bound:    {_size(size_bound())}  (set ISOGLOSS_CACHE_GB to change it)")
     echo(f"Encoders: {_size(usage('encoders').size)}")
 

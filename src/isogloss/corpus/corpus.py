@@ -1,6 +1,7 @@
 """A corpus: a table of text, and the segment of a recording that each row stands for."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from isogloss.corpus.segment import Segment
 from isogloss.corpus.tables import find_column, listed, require_column
 from isogloss.corpus.text import tidy
 from isogloss.runtime.errors import IsoglossError
-from isogloss.runtime.files import PathLike
+from isogloss.runtime.files import PathLike, check_writable
 
 Where = str | Sequence[str] | Mapping[str, object] | None
 """Conditions that must all hold: `COLUMN=A,B` or `COLUMN!=A,B`, or a mapping from columns to values."""
@@ -113,10 +114,13 @@ class Corpus:
         return replace(self.take(keep), skipped=skipped.reset_index(drop=True))
 
     def protect(self, *outputs: PathLike) -> None:
-        """Refuse outputs that would replace one of `sources`, under whatever name or link."""
-        for output in filter(os.path.exists, outputs):
-            if any(os.path.exists(source) and source.samefile(output) for source in self.sources):  # noqa: PTH110
-                raise IsoglossError(f"{output} is part of the corpus and would be overwritten: choose another output.")
+        """Refuse, before any work is done, outputs that cannot be written or that would replace one of `sources`."""
+        # Only sources with an output's own inode can be that file, so thousands of outputs are still quick.
+        by_inode = defaultdict(list)
+        for source in filter(os.path.exists, self.sources) if any(map(os.path.exists, outputs)) else ():
+            by_inode[source.stat().st_ino].append(source)
+        for output in map(Path, outputs):
+            check_writable(output, inputs=by_inode[output.stat().st_ino] if output.exists() else ())
 
     def output_paths(self, suffix: str) -> dict[Path, Path]:
         """For each `segment.path`, a relative path with `suffix` that no other shares and that stays in its folder."""

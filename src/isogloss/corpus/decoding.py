@@ -9,8 +9,8 @@ import numpy as np
 
 from isogloss.corpus.audio import Audio, Seconds, to_samples
 from isogloss.corpus.mixing import pick_channel
-from isogloss.corpus.recording import Recording, open_recording
-from isogloss.corpus.sampling import Probe, pieces, probe
+from isogloss.corpus.recording import Recording, TruncatedError, open_recording
+from isogloss.corpus.sampling import Probe, pieces, probe, probe_remains
 from isogloss.corpus.segment import Segment
 from isogloss.runtime.errors import RowError
 
@@ -120,7 +120,9 @@ def duration_of(segment: Segment) -> Seconds:
     """How long a segment lasts, without decoding it. Raises `RowError` if the recording does not hold it."""
     if segment.fault:
         raise RowError(segment.fault)
-    facts = probe(segment.path)
+    facts = probe_remains(segment.path)
+    if facts.is_truncated and (segment.end is None or segment.end > facts.duration):
+        raise TruncatedError(facts.duration)
     if fault := _request_fault(segment, facts.channels, facts.rate) or _span_fault(segment, facts.duration):
         raise fault
     return min(segment.end or facts.duration, facts.duration) - segment.start
@@ -132,7 +134,7 @@ def glimpses(segment: Segment, starts: Iterable[Seconds], length: Seconds) -> It
     They are reached by seeking, so the time taken does not grow with the recording. In lossy formats they may lie
     some milliseconds from where `load` would put them.
     """
-    end, rate = segment.start + duration_of(segment), probe(segment.path).rate
+    end, rate = segment.start + duration_of(segment), probe_remains(segment.path).rate
     spans = ((min(segment.start + start, end), min(segment.start + start + length, end)) for start in starts)
     for samples in pieces(segment.path, spans):
         yield Audio(pick_channel(samples, segment.channel, segment.path), rate)

@@ -10,7 +10,7 @@ from isogloss.runtime.files import PathLike, atomic
 
 
 def read_elan(path: PathLike) -> Annotation:
-    """Every tier of an ELAN file, in the time of its first sound file. Symbolic annotations take their parents' times."""
+    """Every tier of an ELAN file, in the time of its first sound file. Symbolic ones take their parents' times."""
     from pympi.Elan import Eaf
 
     if not Path(path).is_file():

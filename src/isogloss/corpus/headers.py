@@ -8,7 +8,7 @@ from typing import BinaryIO
 _PLACEHOLDERS = (range(0x7FFF_0000, 0x8000_0100), range(0xFFFF_0000, 1 << 32))
 _CHUNK_NAME = re.compile(rb"[A-Za-z_][ -~]{3}")
 _LONGEST_OGG_PAGE = 65_307
-_OGG_END_OF_STREAM = 4
+_MISCOUNTED_BYTES = 64
 
 
 class Header(Enum):
@@ -47,7 +47,9 @@ def _inspect_wav(file: BinaryIO, size: int) -> Header:
             if any(length in placeholder for placeholder in _PLACEHOLDERS):
                 return Header.UNRELIABLE
             if offset > size:
-                return Header.TRUNCATED
+                # The file is whole if its outer length is right, or if the writer counted the header as samples.
+                whole = int.from_bytes(_read(file, 4, 4), "little") + 8 == size or offset - size <= _MISCOUNTED_BYTES
+                return Header.UNRELIABLE if whole else Header.TRUNCATED
             # Not every writer pads an odd chunk.
             ends = {offset, offset + length % 2}
             return Header.SOUND if any(_is_trailer(file, end, size) for end in ends) else Header.UNRELIABLE
@@ -66,23 +68,19 @@ def _inspect_sphere(head: bytes, size: int) -> Header:
     fields = dict(re.findall(rb"(sample_count|sample_n_bytes|channel_count) -\w+ (\d+)", head))
     if len(fields) < 3 or b"embedded-" in head:
         return Header.UNCHECKED
-    count, width, channels = map(int, fields.values())
-    # Some two-channel releases count the samples of both channels together.
-    expected = {count * width * channels, *(int(fields[b"sample_count"]) * int(fields[b"sample_n_bytes"]),)}
-    if size - len(head) in expected:
+    one_channel = int(fields[b"sample_count"]) * int(fields[b"sample_n_bytes"])
+    stated, present = one_channel * int(fields[b"channel_count"]), size - len(head)
+    if present == stated:
         return Header.SOUND
-    return Header.TRUNCATED if size - len(head) < max(expected) else Header.UNRELIABLE
+    # Some two-channel releases count the samples of both channels together.
+    return Header.UNRELIABLE if present > stated or present == one_channel else Header.TRUNCATED
 
 
 def _inspect_ogg(head: bytes, tail: bytes) -> Header:
+    # The last page must be whole. It need not be marked as the last: messengers and browsers leave that out.
     start = tail.rfind(b"OggS\0")
-    page = tail[max(start, 0) :]
-    if start < 0 or len(page) < 27:
-        return Header.TRUNCATED
-    lacing = page[27 : 27 + page[26]]
-    if len(page) < 27 + page[26] + sum(lacing):
-        return Header.TRUNCATED
-    if not page[5] & _OGG_END_OF_STREAM:
+    page = tail[start:]
+    if start < 0 or len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]]):
         return Header.TRUNCATED
     # Joined files end in another logical stream than they begin with, and each part's clock starts again.
     return Header.SOUND if page[14:18] == head[14:18] else Header.UNRELIABLE
@@ -100,3 +98,9 @@ def _inspect_mp3(file: BinaryIO, head: bytes, size: int) -> Header:
     if surplus < -2048 - offset:
         return Header.TRUNCATED
     return Header.SOUND if surplus <= 2048 else Header.UNRELIABLE
+
+
+def mp3_rates_differ(one: bytes, other: bytes) -> bool:
+    """Whether two MP3 frames have different sampling rates, which their version and two more bits give."""
+    rates = {(frame[1] & 0x18, frame[2] & 0x0C) for frame in (one, other) if len(frame) > 2 and frame[0] == 0xFF}
+    return len(rates) > 1

@@ -65,6 +65,7 @@ def _read_segments(file: Path, recordings: dict[str, str]) -> pd.DataFrame:
             raise IsoglossError(f"In {file}, '{utterance}' needs a recording of {RECORDING_LIST}, a start and an end.")
         recording, start, end, *channel = fields
         row = {"utterance": utterance, "recording": recording, "start": start, "end": re.sub(r"^-1(\.0*)?$", "", end)}
-        # Kaldi counts channels from 0.
-        rows.append(row | {"channel": str(int(number) + 1) if number.isdecimal() else number for number in channel})
+        if channel:  # Kaldi counts them from 0.
+            row["channel"] = str(int(channel[0]) + 1) if channel[0].isdecimal() else channel[0]
+        rows.append(row)
     return pd.DataFrame(rows, dtype=str) if rows else pd.DataFrame(columns=["utterance", "recording"], dtype=str)

@@ -83,8 +83,9 @@ def _cut_rows(file: Path) -> Iterator[Record]:
 def _row(recording: Record, supervision: Record, offset: float, file: Path) -> Record:
     channel = supervision.get("channel")
     wanted = [channel] if isinstance(channel, int) else channel or recording["sources"][0]["channels"]
-    source = [source for source in recording["sources"] if wanted[0] in source["channels"]][0]  # noqa: RUF015
-    if source["type"] != "file" or recording.get("transforms", []) and _changes_time(recording["transforms"]):
+    source = {number: source for source in recording["sources"] for number in source["channels"]}[wanted[0]]
+    changes_time = any(transform["name"] in ("Speed", "Tempo") for transform in recording.get("transforms") or ())
+    if source["type"] != "file" or changes_time:
         raise IsoglossError(
             f"In {file}, '{recording['id']}' is a command, a URL or changed in speed, and isogloss reads only plain "
             "files: export the audio with save_audios first."
@@ -100,7 +101,3 @@ def _row(recording: Record, supervision: Record, offset: float, file: Path) -> R
     return row | {
         name: value for name, value in extra.items() if name not in row and isinstance(value, str | int | float)
     }
-
-
-def _changes_time(transforms: list[Record]) -> bool:
-    return any(transform["name"] in ("Speed", "Tempo") for transform in transforms)

@@ -47,19 +47,19 @@ def list_table(table: pd.DataFrame, source: str, roots: list[Path], sources: tup
         if ignored and ("end" if ignored[1] == "end" else "start") not in table:
             raise IsoglossError(f"Times in {source} must be seconds in columns 'start' and 'end', not '{column}'.")
     if "channel" in table:
-        table["channel"] = [_channel(cell, line, source) for line, cell in table["channel"].items()]
+        table["channel"] = standard_channels(table["channel"], source)
     reasons = _standardise_times(table)
     no_path = table["path"].str.casefold().isin(MISSING)
     reasons[no_path] = [f"line {line} has no path" for line in table.index[no_path]]
     return Listing(table, locate(table["path"][~no_path], roots), sources).without(reasons)
 
 
-def _channel(cell: str, line: object, source: str) -> str:
-    # One bad value stops the reading: after a channel 0, every channel 1 would be the wrong one.
+def standard_channels(cells: pd.Series, source: str) -> pd.Series:
+    """Channels as numbers from 1. One bad value stops the reading: after a 0, every 1 would be the wrong channel."""
     try:
-        return str(parse_channel(cell) or "")
+        return cells.map({cell: str(parse_channel(cell) or "") for cell in cells.unique()}).astype(str)
     except ValueError as error:
-        raise IsoglossError(f"On line {line} of {source}, {error}; mend or rename the column.") from error
+        raise IsoglossError(f"In the column 'channel' of {source}, {error}; mend or rename the column.") from error
 
 
 def _standardise_times(table: pd.DataFrame) -> pd.Series:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from isogloss.corpus.text import tidy
@@ -100,13 +101,13 @@ def relative_outputs(recordings: Mapping[Path, str], suffix: str) -> dict[Path, 
     """
     names = {file: PurePosixPath(name.replace("\\", "/")) for file, name in recordings.items()}
     outside = {
-        file: os.path.normpath(file)
+        file: Path(os.path.normpath(file)).parts[1:] or ("",)
         for file, name in names.items()
         if name.is_absolute() or ".." in name.parts or not name.name or _WINDOWS_ROOT.match(str(name))
     }
-    if outside:
-        shared = os.path.commonpath([Path(file).parent for file in outside.values()])
-        names |= {file: PurePosixPath(Path(place).relative_to(shared).as_posix()) for file, place in outside.items()}
+    levels = zip(*(parts[:-1] for parts in outside.values()), strict=False)
+    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
+    names |= {file: PurePosixPath(*parts[shared:]) for file, parts in outside.items()}
     outputs: dict[Path, Path] = {}
     taken: Counter[str] = Counter()
     for file, name in names.items():

@@ -1,6 +1,7 @@
 """One open recording: any audio or video file that FFmpeg decodes."""
 
 import stat
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
@@ -11,7 +12,8 @@ import av
 import numpy as np
 
 from isogloss.corpus.audio import Hertz, Seconds, to_samples
-from isogloss.corpus.headers import Header, inspect_header
+from isogloss.corpus.headers import Header, inspect_header, mp3_rates_differ
+from isogloss.corpus.times import parse_time
 from isogloss.runtime.errors import RowError
 
 MAX_HOURS = 48
@@ -23,7 +25,14 @@ Block = tuple[int, np.ndarray]
 _BLOCK_SAMPLES = 1 << 16
 _PRE_ROLL: Seconds = 0.2
 _LENGTH_TOLERANCE: Seconds = 0.25
-# Bare streams of frames: they state no length, and a decoder finds its way again after a tag or a splice.
+_LONGEST_TO_COUNT: Seconds = 60.0
+# FFmpeg's names for formats. Seeking in the first is exact to the sample, provided that the codec is lossless.
+_EXACT_FORMATS = {"wav", "flac", "aiff", "w64", "nistsphere"}
+# These state their length; FFmpeg guesses that of others.
+_MEASURED_FORMATS = _EXACT_FORMATS | {"ogg", "au", "caf", "wv", "ape", "mov", "matroska"}
+# These may have gaps in their clock, where a call or a camera dropped packets.
+_GAPPED_FORMATS = {"mov", "matroska"}
+# These are bare streams of frames, in which a decoder finds its way again after a tag or a splice.
 _BARE_FORMATS = {"mp3", "aac", "ac3", "eac3", "amr", "mpeg", "mpegts"}
 # For each sample format: its type, the value of silence, and full scale.
 _SAMPLE_FORMATS = {
@@ -34,6 +43,17 @@ _SAMPLE_FORMATS = {
     "flt": (np.float32, 0, 1),
     "dbl": (np.float64, 0, 1),
 }
+
+
+class TruncatedError(RowError):
+    """A file ends before its audio does. The first `duration` seconds can be read."""
+
+    def __init__(self, duration: Seconds) -> None:
+        super().__init__(duration)
+        self.duration = duration
+
+    def __str__(self) -> str:
+        return f"is truncated: the audio breaks off at {self.duration:.2f} s, so copy or export it again"
 
 
 @contextmanager
@@ -56,6 +76,8 @@ def open_recording(path: Path) -> Iterator["Recording"]:
             yield Recording(container, header)
     except av.FFmpegError as error:
         raise RowError("cannot be decoded: it is not audio, or it is damaged or truncated") from error
+    except ValueError as error:  # PyAV's word for frames that do not fit their stream.
+        raise RowError("is damaged: its format changes midway") from error
     except OSError as error:
         raise unreadable(error) from error
 
@@ -80,136 +102,153 @@ class Recording:
         self.channels: int = self._codec.layout.nb_channels
         if self.rate not in RATES or not self.channels:
             raise RowError(f"is not audio or is damaged: it claims {self.channels} channels at {self.rate} Hz")
-        self._format = container.format.name
+        self._format = container.format.name.split(",")[0]
         self._origin = self._stream.start_time or 0
-        if (self._declared or 0) > MAX_HOURS * 3600:
-            raise _too_long()
+        self._first_packet: Any = None
+        self._last_packet: Any = None
+        # The clock of joined files may start again, or run on at the first part's rate. `measure` finds the latter.
+        self.can_seek = not (self._format == "ogg" and header is Header.UNRELIABLE)
+        _check_limit(self._declared)
 
     @cached_property
-    def _declared(self) -> Seconds | None:
-        """The length that the header states, if it is worth comparing with."""
-        guessed = self._format in _BARE_FORMATS and self._header is not Header.SOUND
-        if guessed or self._header is Header.UNRELIABLE:
-            return None
+    def _declared(self) -> Seconds:
+        """The length that the header states, or 0 if there is none to compare with."""
+        if self._header is not Header.SOUND and (
+            self._header is not Header.UNCHECKED or self._format not in _MEASURED_FORMATS
+        ):
+            return 0.0
         if self._stream.duration:
-            return float(self._stream.duration * self._stream.time_base)
-        alone = len(self._container.streams) == 1
-        return self._container.duration / av.time_base if alone and self._container.duration else None
+            return self._seconds(self._stream.duration)
+        if len(self._container.streams) == 1:
+            return (self._container.duration or 0) / av.time_base
+        with suppress(ValueError):
+            return parse_time(self._stream.metadata.get("DURATION", "")) or 0.0
+        return 0.0
 
     def blocks(self, start: int = 0) -> Iterator[Block]:
         """Exact samples, from `start` or earlier to the end. Lossy audio is decoded from its beginning."""
-        lossless = self._codec.name.startswith("pcm_") or self._codec.name == "flac"
-        if start > _BLOCK_SAMPLES and lossless and self._format in ("wav", "flac", "aiff", "w64", "nistsphere"):
-            if start < (self._declared or 0) * self.rate and self._header is not Header.TRUNCATED:
-                return self._decode(self._seek(start / self.rate), _BLOCK_SAMPLES)
-        return self._decode(False, _BLOCK_SAMPLES)
+        exact = self._format in _EXACT_FORMATS and self._codec.name.startswith(("pcm_", "flac"))
+        if exact and _BLOCK_SAMPLES < start < self._declared * self.rate:
+            self._seek(start / self.rate)
+            return self._decode(None, _BLOCK_SAMPLES)
+        return self._decode(0, _BLOCK_SAMPLES)
 
     def blocks_near(self, time: Seconds) -> Iterator[Block]:
         """Samples from `time` or earlier, reached by seeking. In lossy audio they may be some milliseconds off."""
-        return self._decode(self._seek(max(0.0, time - _PRE_ROLL)), self.rate // 4)
-
-    @property
-    def can_seek(self) -> bool:
-        return not (self._format == "ogg" and self._header is Header.UNRELIABLE)
+        if self._last_packet is None and time <= _PRE_ROLL:
+            return self._decode(0, self.rate // 4)
+        self._seek(max(0.0, time - _PRE_ROLL))
+        return self._decode(None, self.rate // 4)
 
     def measure(self) -> Seconds:
-        """The true duration, from the header if it has been checked, and else from the packets."""
+        """The true duration: from a header that has been checked, else from the last packets, else from them all."""
         if self._declared and self._header is Header.SOUND:
             return self._declared
-        ticks, base = 0, self._stream.time_base
-        if self._declared and self._header is Header.UNCHECKED and self._declared > 60:
+        if self._declared > _LONGEST_TO_COUNT:
             with suppress(av.FFmpegError):
                 self._seek(self._declared - 10)
-                ends = [packet.pts + packet.duration for packet in self._packets() if packet.pts and packet.duration]
-                if ends and (max(ends) - self._origin) * base > self._declared - _LENGTH_TOLERANCE:
-                    return float((max(ends) - self._origin) * base)
+                deque(self._packets(), maxlen=0)
+                if self._clock() > self._declared - _LENGTH_TOLERANCE:
+                    return self._clock()
             self._seek(0)
-        ticks = sum(packet.duration or 0 for packet in self._packets())
-        self._check_end(float(ticks * base))
-        return float(ticks * base)
+        duration = self._seconds(sum(packet.duration or 0 for packet in self._packets()))
+        if self._format == "mp3" and duration and mp3_rates_differ(bytes(self._first_packet), bytes(self._last_packet)):
+            self.can_seek, duration = False, 0.0
+        if self._last_packet is not None and not duration:  # The packets do not tell, so decode them.
+            self._seek(0)
+            return sum(samples.shape[1] for _, samples in self._decode(0, _BLOCK_SAMPLES)) / self.rate
+        self._check_end(duration)
+        return duration
 
-    def _seek(self, time: Seconds) -> bool:
-        self._container.seek(self._origin + int(time / self._stream.time_base), stream=self._stream)
-        return True
+    def _seconds(self, ticks: int) -> Seconds:
+        return float(ticks * self._stream.time_base)
+
+    def _clock(self) -> Seconds:
+        """When the last packet that was read ends."""
+        packet = self._last_packet
+        return 0.0 if packet is None else self._seconds((packet.pts or 0) + (packet.duration or 0) - self._origin)
+
+    def _seek(self, time: Seconds) -> None:
+        self._container.seek(self._origin + int(time / float(self._stream.time_base)), stream=self._stream)
 
     def _packets(self) -> Iterator[Any]:
-        return self._container.demux(self._stream)
+        for packet in self._container.demux(self._stream):
+            if packet.size:
+                self._last_packet = packet
+                if self._first_packet is None:
+                    self._first_packet = packet
+            yield packet
 
     def _frames(self) -> Iterator[Any]:
         decode = self._codec.decode
         for packet in self._packets():
             try:
                 yield from decode(packet)
-            except av.FFmpegError:
+            except av.FFmpegError as error:
                 if self._format not in _BARE_FORMATS:
-                    raise
+                    raise RowError(
+                        f"is truncated or damaged at {self._clock():.2f} s: copy or export it again"
+                    ) from error
 
-    def _decode(self, sought: bool, size: int) -> Iterator[Block]:
-        position = None if sought else 0
-        for time, samples in self._batches(size):
+    def _decode(self, position: int | None, size: int) -> Iterator[Block]:
+        """Blocks of `size` samples or more. After a seek the `position` is `None`, and the first frame gives it."""
+        queue = av.AudioFifo()
+        held = 0
+        may_change = self._format not in _EXACT_FORMATS and self._header is not Header.SOUND
+        for frame in self._conform(self._frames()) if may_change else self._frames():
             if position is None:
-                position = to_samples(float((time - self._origin) * self._stream.time_base), self.rate)
-            yield position, samples
-            position += samples.shape[1]
-            if position > MAX_HOURS * 3600 * self.rate:
-                raise _too_long()
-        self._check_end((position or 0) / self.rate)
-
-    def _batches(self, size: int) -> Iterator[tuple[int, np.ndarray]]:
-        """Frames joined into arrays of `size` samples or more, each with its first frame's timestamp."""
-        frames: list[Any] = []
-        count = 0
-        for frame in self._conform(self._frames()):
-            frames.append(frame)
-            count += frame.samples
-            if count >= size:
-                yield frames[0].pts or 0, _to_array(frames, self.channels)
-                frames, count = [], 0
-        if frames:
-            yield frames[0].pts or 0, _to_array(frames, self.channels)
+                position = to_samples(self._seconds((frame.pts or 0) - self._origin), self.rate)
+            frame.pts = None  # The queue would insist on a clock with no gaps.
+            queue.write(frame)
+            held += frame.samples
+            if held >= size:
+                yield position, _to_array(queue.read())
+                position, held = position + held, 0
+                _check_limit(position / self.rate)
+        position = position or 0
+        if held:
+            yield position, _to_array(queue.read())
+        self._check_end((position + held) / self.rate)
 
     def _conform(self, frames: Iterator[Any]) -> Iterator[Any]:
         """Joined files may change rate or channels midway. Bring every part to those of the first."""
-        if self._format not in _BARE_FORMATS and self.can_seek:
-            yield from frames
-            return
         target = (self._codec.format, self._codec.layout, self.rate)
         shape, resampler = (self.rate, self.channels), None
+
+        def convert(frame: Any) -> Iterator[Any]:
+            for converted in resampler.resample(frame) if resampler else filter(None, [frame]):
+                converted.pts, converted.time_base = frame and frame.pts, self._stream.time_base
+                yield converted
+
         for frame in frames:
             if (frame.sample_rate, frame.layout.nb_channels) != shape:
-                yield from resampler.resample(None) if resampler else ()
+                yield from convert(None)
                 shape, resampler = (frame.sample_rate, frame.layout.nb_channels), av.AudioResampler(*target)
-            if resampler is None:
-                yield frame
-            else:
-                for converted in resampler.resample(frame):
-                    converted.pts = frame.pts
-                    yield converted
-        yield from resampler.resample(None) if resampler else ()
+            yield from convert(frame)
+        yield from convert(None)
 
     def _check_end(self, duration: Seconds) -> None:
-        if self._header is Header.TRUNCATED or duration < (self._declared or 0) - _LENGTH_TOLERANCE:
-            raise RowError(f"is truncated: the audio breaks off at {duration:.2f} s, so copy or export it again")
+        _check_limit(duration)
+        reached = max(duration, self._clock()) if self._format in _GAPPED_FORMATS else duration
+        if self._header is Header.TRUNCATED or reached < self._declared - _LENGTH_TOLERANCE:
+            raise TruncatedError(duration)
         if not duration:
             raise RowError("is empty: it holds no samples")
 
 
-def _too_long() -> RowError:
-    return RowError(f"lasts more than the {MAX_HOURS} hours that a recording may: split it")
+def _check_limit(duration: Seconds) -> None:
+    if duration > MAX_HOURS * 3600:
+        raise RowError(f"lasts more than the {MAX_HOURS} hours that a recording may: split it")
 
 
-def _to_array(frames: list[Any], channels: int) -> np.ndarray:
+def _to_array(frame: Any) -> np.ndarray:
     """Channels × samples, float32 with full scale at 1."""
-    layout = frames[0].format
-    kind, silence, full_scale = _SAMPLE_FORMATS[layout.packed.name]
-
-    def plane(index: int, width: int) -> np.ndarray:
-        return np.concatenate([np.frombuffer(frame.planes[index], kind, frame.samples * width) for frame in frames])
-
-    if layout.is_planar and channels > 1:
-        raw = np.stack([plane(index, 1) for index in range(channels)])
+    kind, silence, full_scale = _SAMPLE_FORMATS[frame.format.packed.name]
+    channels = frame.layout.nb_channels
+    if frame.format.is_planar:
+        raw = np.stack([np.frombuffer(plane, kind, frame.samples) for plane in frame.planes[:channels]])
     else:
-        raw = plane(0, channels).reshape(-1, channels).T
+        raw = np.frombuffer(frame.planes[0], kind, frame.samples * channels).reshape(-1, channels).T
     samples = raw.astype(np.float32, order="C", copy=False)
     if full_scale != 1:
         return (samples - np.float32(silence)) * np.float32(1 / full_scale)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from isogloss.corpus.audio import Hertz, Seconds, to_samples
-from isogloss.corpus.recording import Block, open_recording, unreadable
+from isogloss.corpus.recording import Block, TruncatedError, open_recording, unreadable
 from isogloss.runtime.cache import file_signature
 
 Signature = tuple[int, ...]
@@ -19,11 +19,13 @@ _OVERVIEW_PIECE: Seconds = 1.5
 
 @dataclass(frozen=True)
 class Probe:
-    """A recording's rate, number of channels and duration."""
+    """A recording's rate, number of channels and duration. If it `is_truncated`, that is where it breaks off."""
 
     rate: Hertz
     channels: int
     duration: Seconds
+    is_truncated: bool
+    can_seek: bool
 
 
 def signature(path: Path) -> Signature:
@@ -36,21 +38,34 @@ def signature(path: Path) -> Signature:
 
 def probe(path: Path) -> Probe:
     """Describe a recording without decoding it. Raises `RowError` if it is unreadable, empty or truncated."""
+    facts = probe_remains(path)
+    if facts.is_truncated:
+        raise TruncatedError(facts.duration)
+    return facts
+
+
+def probe_remains(path: Path) -> Probe:
+    """As `probe`, but a truncated file is described as far as it goes."""
     return _probe(path, signature(path))
 
 
 @lru_cache(maxsize=1 << 17)
 def _probe(path: Path, _signature: Signature) -> Probe:
     with open_recording(path) as recording:
-        return Probe(recording.rate, recording.channels, recording.measure())
+        try:
+            duration, is_truncated = recording.measure(), False
+        except TruncatedError as error:
+            duration, is_truncated = error.duration, True
+        return Probe(recording.rate, recording.channels, duration, is_truncated, recording.can_seek)
 
 
 def pieces(path: Path, spans: Iterable[tuple[Seconds, Seconds]]) -> Iterator[np.ndarray]:
     """Channels × samples for each span, reached by seeking. A span past the end gives no samples."""
+    can_seek = probe_remains(path).can_seek
     with open_recording(path) as recording:
         for start, end in spans:
             first, last = to_samples(start, recording.rate), to_samples(end, recording.rate)
-            if recording.can_seek:
+            if can_seek:
                 yield _gather(recording.blocks_near(start), first, last, recording.channels)
             else:
                 with open_recording(path) as again:
@@ -68,9 +83,9 @@ def _gather(blocks: Iterator[Block], first: int, last: int, channels: int) -> np
 
 
 def overview(path: Path, start: Seconds, end: Seconds) -> np.ndarray:
-    """Channels × samples: all of a stretch, or a minute of it in evenly spread pieces."""
-    if end - start <= _OVERVIEW_PIECES * _OVERVIEW_PIECE:
-        spans = [(start, end)]
+    """Channels × samples: all of a stretch, or a minute of it, in evenly spread pieces where seeking is possible."""
+    if end - start <= _OVERVIEW_PIECES * _OVERVIEW_PIECE or not probe_remains(path).can_seek:
+        spans = [(start, min(end, start + _OVERVIEW_PIECES * _OVERVIEW_PIECE))]
     else:
         spans = [(at, at + _OVERVIEW_PIECE) for at in np.linspace(start, end - _OVERVIEW_PIECE, _OVERVIEW_PIECES)]
     return np.concatenate(list(pieces(path, spans)), axis=1)

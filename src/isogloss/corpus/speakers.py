@@ -7,10 +7,10 @@ from pathlib import Path, PurePosixPath
 import pandas as pd
 
 from isogloss.corpus.listing import Listing
-from isogloss.corpus.manifests import SPEAKER_NAMES, STANDARD_COLUMNS
+from isogloss.corpus.manifests import SPEAKER_NAMES, STANDARD_COLUMNS, standard_channels
 from isogloss.corpus.paths import AUDIO_SUFFIXES
 from isogloss.corpus.tables import as_text, find_column, listed, read_table, require_column
-from isogloss.corpus.text import fold, tidy
+from isogloss.corpus.text import fold
 from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.files import PathLike
 from isogloss.runtime.progress import log
@@ -44,7 +44,9 @@ class SpeakerSheet:
             for speaker, recording in zip(table[key], table.pop(column), strict=True):
                 recordings.setdefault(_stem(recording), set()).add(speaker)
         table = table.drop_duplicates()
-        for line, speaker in table[key][table[key].duplicated()].items():
+        if table[key].duplicated().any():
+            line = table[key].duplicated().idxmax()
+            speaker = table[key][line]
             raise IsoglossError(f"Line {line} of {name} lists '{speaker}' again, with other values: keep one row.")
         return cls(table.set_index(key), recordings, path)
 
@@ -91,15 +93,18 @@ class SpeakerSheet:
         keys = pd.Series(found, table.index, dtype=object)
         table["speaker"] = keys.fillna(table["speaker"]).astype(str)
         for column in self.facts.columns:
-            if fold(column) in STANDARD_COLUMNS and fold(column) != "text" and fold(column) not in table:
+            if fold(column) in ("start", "end"):  # Of a session or a contract, not of a segment.
                 continue
             facts = keys.map(self.facts[column]).fillna("").astype(str)
+            if fold(column) == "channel":
+                column, facts = "channel", standard_channels(facts, str(self.path or "the table of speakers"))
             own = find_column(table.columns, column)
             if own is None:
                 table[column] = facts
                 continue
             clash = (table[own] != "") & (facts != "") & (table[own].str.casefold() != facts.str.casefold())
-            for row in table.index[clash][:1]:
+            if clash.any():
+                row = clash.idxmax()
                 raise IsoglossError(
                     f"The corpus gives '{table['speaker'][row]}' the {own} '{table[own][row]}', and the sheet of "
                     f"speakers '{facts[row]}': mend one, or rename the column."
@@ -109,4 +114,4 @@ class SpeakerSheet:
 
 
 def _loosely(speaker: str) -> str:
-    return fold(speaker).lstrip("0") or "0" if tidy(speaker).isdecimal() else fold(speaker)
+    return speaker.lstrip("0") if speaker.isdecimal() else fold(speaker)

@@ -104,7 +104,7 @@ def _named_header(rows: list[Row], names: set[str]) -> int | None:
 
 def _widest_header(rows: list[Row]) -> int:
     usual = _usual_width(rows)
-    return next(at for at, row in enumerate(rows) if _width(row) >= usual and any(row[1][1:] or row[1]))
+    return next(at for at, row in enumerate(rows) if _width(row) >= usual)
 
 
 def _width(row: Row) -> int:

@@ -11,8 +11,8 @@ from isogloss.runtime.files import PathLike
 
 MAX_BYTES = 1 << 30
 
-# No Western word has this many accented letters in a row; Cyrillic or Chinese read as Windows-1252 has.
-_GARBLED = re.compile(r"[\xa1-\xff]{4}")
+# What Cyrillic, Chinese or damaged UTF-8 look like as Windows-1252, and Western words never do.
+_GARBLED = re.compile(r"[\xa1-\xff]{4}|[\xc2\xc3][\xa1-\xbf]")
 
 
 def read_bytes(path: PathLike) -> bytes:

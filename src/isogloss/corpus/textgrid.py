@@ -1,30 +1,40 @@
 """Praat's TextGrids. Praat itself reads them, so every form that it accepts gives the values that it shows."""
 
+import re
 import threading
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from isogloss.corpus.annotation import Annotation, Interval, Tier
-from isogloss.corpus.text import read_bytes
+from isogloss.corpus.text import read_bytes, read_text
 from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.files import PathLike, write_text
 
 _PRAAT = threading.Lock()  # Praat keeps its objects in global lists.
 _TIME_DIGITS = 9
+_HEADER = re.compile(
+    rb'(File type = "ooTextFile|"ooTextFile|"Praat chronological|ooBinaryFile).{0,60}TextGrid', re.DOTALL
+)
 
 
 def read_textgrid(path: PathLike) -> Annotation:
     """Every tier of a TextGrid, empty intervals included."""
     import parselmouth
 
+    data = read_bytes(path)
+    if not data.startswith(b"ooBinaryFile"):
+        data = read_text(path).encode()  # Praat would take Windows-1252 for Latin-1.
     # Praat would take other files for sounds or scripts, so it gets to see only this kind.
-    if b"TextGrid" not in read_bytes(path)[:200].replace(b"\0", b""):
+    if not _HEADER.match(data):
         raise IsoglossError(f"{path} is no TextGrid: save it from Praat as a text file.")
     try:
-        with _PRAAT, warnings.catch_warnings(action="ignore"):
-            grid = parselmouth.read(str(Path(path).absolute()))
+        with TemporaryDirectory() as folder, _PRAAT, warnings.catch_warnings(action="ignore"):
+            copy = Path(folder, "copy.TextGrid")
+            copy.write_bytes(data)
+            grid = parselmouth.read(str(copy))
             count = parselmouth.praat.call(grid, "Get number of tiers")
             return Annotation(tuple(_read_tier(grid, number + 1) for number in range(count)), grid.xmax, grid.xmin)
     except parselmouth.PraatError as error:

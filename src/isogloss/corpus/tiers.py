@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 from isogloss.corpus.annotation import Annotation, Interval, Tier
 from isogloss.corpus.audio import Span
@@ -26,7 +27,7 @@ _MOST_OVERLAP = 0.9
 def turns(tier: Tier) -> list[Interval]:
     """The intervals in which someone speaks. An ELAN tier has no intervals for pauses, and may have no text at all."""
     spoken = [interval for interval in tier.intervals if not _PAUSE.fullmatch(interval.text.strip().casefold())]
-    has_gaps = any(one.end < other.start for one, other in zip(tier.intervals, tier.intervals[1:], strict=False))
+    has_gaps = any(one.end < other.start for one, other in pairwise(tier.intervals))
     untranscribed = has_gaps and not any(interval.text for interval in tier.intervals)
     return [] if tier.is_points else list(tier.intervals) if untranscribed else spoken
 

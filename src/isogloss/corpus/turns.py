@@ -39,8 +39,8 @@ def recording_of(annotation: Path) -> Path:
     beside = sorted((file for file in annotation.parent.iterdir() if file.suffix.lower() in AUDIO_SUFFIXES), key=_rank)
     named = [file for file in beside if tidy(file.stem) == tidy(annotation.stem)]
     media = () if named else read_annotation(annotation).media
-    for file in named or [file for name in media for file in beside if tidy(file.name) == tidy(name)]:
-        return file
+    if found := named or [file for name in media for file in beside if tidy(file.name) == tidy(name)]:
+        return found[0]
     raise IsoglossError(f"There is no recording for {annotation}: put it in the same folder, under the same name.")
 
 

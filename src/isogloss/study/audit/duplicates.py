@@ -6,6 +6,7 @@ comparison follows Haitsma and Kalker (2002): differences of band levels across 
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,9 +15,11 @@ from isogloss.study.audit.findings import Finding, components, counted, describe
 from isogloss.study.audit.profile import Profile, contours
 
 _CANDIDATES = 3
+_FEW_ROWS = 20
 _CANDIDATE_SIMILARITY = 0.75
-_SAME_RECORDING = 0.8
-_FEWEST_FRAMES = 25
+# Two takes of one syllable can be very alike, and two takes of a sentence cannot. So the likeness that makes a
+# copy falls with the number of frames that hold sound.
+_FRAMES, _LIKENESS_OF_COPIES = (10, 50, 150), (0.97, 0.88, 0.7)
 _BLOCK, _REACH = 512, 10_000
 
 
@@ -28,7 +31,7 @@ def find_duplicates(profiles: Mapping[int, Profile], seed: int) -> list[list[int
     links += _overlapping(profiles)
     distinct = {row: profiles[row] for row in first_with.values()}
     for one, other in sorted(set(_candidates(distinct, seed))):
-        if likeness(profiles[one].bands, profiles[other].bands) > _SAME_RECORDING:
+        if are_copies(profiles[one].bands, profiles[other].bands):
             links.append((one, other))
     group_of = components(max(profiles, default=0) + 1, links)
     groups = defaultdict(list)
@@ -44,7 +47,7 @@ def _overlapping(profiles: Mapping[int, Profile]) -> Iterator[tuple[int, int]]:
         segment = profile.excerpt.segment
         spans[segment.path, segment.channel].append((segment.start, segment.start + profile.duration, row))
     for ordered in map(sorted, spans.values()):
-        for (start, end, row), (later, later_end, other) in zip(ordered, ordered[1:], strict=False):
+        for (start, end, row), (later, later_end, other) in pairwise(ordered):
             if min(end, later_end) - later > 0.8 * max(end - start, later_end - later):
                 yield row, other
 
@@ -56,7 +59,7 @@ def _candidates(profiles: Mapping[int, Profile], seed: int) -> Iterator[tuple[in
     shuffled = np.random.default_rng(seed).permutation(list(profiles)).tolist()
     rows = sorted(shuffled, key=lambda row: profiles[row].duration)
     sketches = np.stack([profiles[row].sketch for row in rows])
-    few = len(rows) < 20  # Their mean would be mostly the copies themselves.
+    few = len(rows) < _FEW_ROWS  # Their mean would be mostly the copies themselves.
     sketches -= sketches.mean(axis=0)
     sketches /= np.maximum(np.linalg.norm(sketches, axis=1, keepdims=True), 1e-9)
     for start in range(0, len(rows), _BLOCK):
@@ -72,11 +75,15 @@ def _candidates(profiles: Mapping[int, Profile], seed: int) -> Iterator[tuple[in
             similarity[own, nearest] = -np.inf
 
 
-def likeness(one: np.ndarray, other: np.ndarray) -> float:
-    """The correlation of two rows' fine patterns where they overlap, at the best delay. Copies come near 1."""
+def are_copies(one: np.ndarray, other: np.ndarray) -> bool:
+    """Whether, going by their bands, the shorter of two rows is the other or a part of it."""
     first, second = sorted((_pattern(one), _pattern(other)), key=len)
-    if np.count_nonzero(first.any(axis=1)) < _FEWEST_FRAMES:
-        return float(one.shape == other.shape and np.allclose(contours(one), contours(other), atol=0.5))
+    frames = np.count_nonzero(first.any(axis=1))
+    return frames >= _FRAMES[0] and _likeness(first, second) > np.interp(frames, _FRAMES, _LIKENESS_OF_COPIES)
+
+
+def _likeness(first: np.ndarray, second: np.ndarray) -> float:
+    """The correlation of the shorter pattern with the longer, at the best delay."""
     size = 1 << (len(first) + len(second)).bit_length()
     spectrum = (np.fft.rfft(first, size, axis=0).conj() * np.fft.rfft(second, size, axis=0)).sum(axis=1)
     products = np.fft.irfft(spectrum, size)

@@ -8,7 +8,7 @@ from isogloss.corpus.corpus import Corpus
 from isogloss.corpus.turns import OVERLAP_REASON
 from isogloss.runtime.errors import RowError
 from isogloss.study.audit.findings import Finding, Severity, counted, describe, some
-from isogloss.study.audit.profile import Profile
+from isogloss.study.audit.profile import HEARD, Profile
 
 _SILENT_PEAK_DB = -85
 _CLIPPED_SHARE = 0.002
@@ -47,7 +47,7 @@ def _failure(names: Sequence[str], reason: str) -> str:
 
 def report_levels(corpus: Corpus, profiles: Mapping[int, Profile]) -> Iterator[Finding]:
     """The rows that are silent, and those that are clipped."""
-    silent = [row for row, profile in profiles.items() if is_silent(profile)]
+    silent = [row for row, profile in profiles.items() if is_silent(profile) and profile.duration <= HEARD]
     clipped = [row for row, profile in profiles.items() if profile.clipped > _CLIPPED_SHARE and not is_silent(profile)]
     clipped.sort(key=lambda row: -profiles[row].clipped)
     yield from report_rows(corpus, silent, "warning", "silent", "The audio is silent")

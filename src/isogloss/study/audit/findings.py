@@ -56,12 +56,6 @@ class Audit:
         rows += [("note", "skipped", *row) for row in skipped]
         return pd.DataFrame(rows, columns=["severity", "check", *places, "finding"], dtype=str)
 
-    def merge_units(self, units: np.ndarray) -> np.ndarray:
-        """Each row's unit as an integer, after joining the units that `together` connects."""
-        _, codes = np.unique(units, return_inverse=True)
-        links = [(codes[rows[0]], codes[row]) for rows in self.together for row in rows[1:]]
-        return components(codes.max() + 1, links)[codes]
-
 
 def components(count: int, links: Sequence[tuple[int, int]]) -> np.ndarray:
     """For each of `count` things, the number of the group that links join it to."""

@@ -11,7 +11,7 @@ from isogloss.features.survey import survey
 from isogloss.runtime.errors import NoSpeechError, RowError
 from isogloss.study.audit import confounds, duplicates, files, people
 from isogloss.study.audit.findings import SEVERITIES, Audit, Finding
-from isogloss.study.audit.profile import Profile, profile_rows
+from isogloss.study.audit.profile import HEARD, Profile, profile_rows
 
 MAX_CLASSES = 200
 """With more classes than this, confounds are not looked for: every pair is compared."""
@@ -50,10 +50,11 @@ def _audit(
     seed: int,
 ) -> Audit:
     findings = [*files.report_failures(corpus, failures), *files.report_levels(corpus, profiles)]
-    # Silence at the start of a long row is not a silent row, but neither can it be compared with others.
     sounding = {row: profile for row, profile in profiles.items() if not files.is_silent(profile)}
-    wordless = [row for row in sounding if speech.get(row) == ()]
-    findings += files.report_rows(corpus, wordless, "warning", "no-speech", "There is sound but no speech")
+    wordless = [
+        row for row, spans in speech.items() if not spans and (row in sounding or profiles[row].duration > HEARD)
+    ]
+    findings += files.report_rows(corpus, wordless, "warning", "no-speech", "No speech was found")
     copies = duplicates.find_duplicates(sounding, seed)
     findings += duplicates.report_duplicates(corpus, copies, label)
     findings += people.report_speakers(corpus)
