@@ -12,7 +12,7 @@ MARKS = frozenset({PRIMARY, SECONDARY, SYLLABLE_BREAK})
 
 TIE, SYLLABIC, NON_SYLLABIC = "\u0361", "\u0329", "\u032f"
 _MODIFIERS = frozenset("ːˑʰʱʲʷˠˤˀʼ˞ⁿˡᵝᶣᵊ")
-_TONES = "\u0300\u0301\u0302\u0304\u030b\u030c\u030f\u1dc4\u1dc5\u1dc8˥˦˧˨˩↗↘ꜛꜜ⁰¹²³⁴⁵⁶"
+_TONES = "\u0300\u0301\u0302\u0304\u030b\u030c\u030f\u1dc4\u1dc5\u1dc8˥˦˧˨˩ˇˆ↗↘ꜛꜜ⁰¹²³⁴⁵⁶"
 _SPELLINGS = str.maketrans(
     {
         "g": "ɡ", ":": "ː", "'": PRIMARY, "’": PRIMARY, "ǝ": "ə", "ε": "ɛ", "ɩ": "ɪ", "ɷ": "ʊ", "ˁ": "ˤ",

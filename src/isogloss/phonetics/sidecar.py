@@ -1,34 +1,57 @@
 """Where a row's transcript is: in the manifest, or in a file beside the recording."""
 
-from pathlib import Path
-
+from isogloss.corpus import tiers
+from isogloss.corpus.annotation import annotation_beside
 from isogloss.corpus.segment import Segment
-from isogloss.runtime.errors import RowError
+from isogloss.corpus.text import read_text
+from isogloss.runtime.errors import IsoglossError, RowError
 
-MAX_BYTES = 16 << 20
+_TOLERANCE = 0.01
 
 
 def transcript_of(segment: Segment) -> str:
-    """A row's `text`, or else that of the `.lab` or `.txt` file named like its recording. Raises `RowError`."""
+    """A row's `text`, or else that of a `.lab`, `.txt`, TextGrid or ELAN file named like its recording."""
     if segment.text and segment.text.strip():
         return segment.text
+    try:
+        text = _from_text_file(segment) or _from_annotation(segment)
+    except RowError:
+        raise
+    except IsoglossError as error:
+        raise RowError(f"its transcript cannot be read: {str(error).rstrip('.')}") from error
+    if not text:
+        raise RowError("it has no transcript: add a text column, or a .lab, .txt or TextGrid file beside the recording")
+    return text
+
+
+def _from_text_file(segment: Segment) -> str:
     for suffix in (".lab", ".txt", ".LAB", ".TXT"):
         if (file := segment.path.with_suffix(suffix)).is_file():
             if segment.start > 0 or segment.end is not None:
                 raise RowError(f"it is part of a recording, but {file.name} transcribes the whole: give the row a text")
-            return _read(file)
-    raise RowError("it has no transcript: add a text column, or a .lab, .txt or TextGrid file beside the recording")
+            return read_text(file).strip()
+    return ""
 
 
-def _read(file: Path) -> str:
-    try:
-        if file.stat().st_size > MAX_BYTES:
-            raise RowError(f"its transcript {file.name} is larger than {MAX_BYTES >> 20} MB")
-        text = file.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise RowError(f"its transcript {file.name} cannot be read: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise RowError(f"its transcript {file.name} is not in UTF-8: save it in that encoding") from error
-    if "\0" in text:
-        raise RowError(f"its transcript {file.name} is not in UTF-8: save it in that encoding")
-    return text
+def _from_annotation(segment: Segment) -> str:
+    """The turns of the only speaker, or else the words. A turn that reaches outside the row cannot be used."""
+    from isogloss.corpus.turns import read_annotation
+
+    if (file := annotation_beside(segment.path)) is None:
+        return ""
+    annotation = read_annotation(file)
+    chosen = tiers.speech_tiers(annotation) or [
+        tier for tier in annotation.tiers if tier.name.casefold() in ("word", "words")
+    ]
+    end = segment.end or float("inf")
+    heard = [
+        [turn for turn in tiers.turns(tier) if turn.end > segment.start + _TOLERANCE and turn.start < end - _TOLERANCE]
+        for tier in chosen
+    ]
+    heard = [turns for turns in heard if turns]
+    if len(heard) > 1:
+        raise RowError(f"several tiers of {file.name} transcribe it: choose with --tier")
+    turns = heard[0] if heard else []
+    if any(max(turn.start, 0) < segment.start - _TOLERANCE or turn.end > end + _TOLERANCE for turn in turns):
+        raise RowError(f"it holds only part of a turn in {file.name}, so its words are unknown")
+    return " ".join(turn.text for turn in turns).strip()

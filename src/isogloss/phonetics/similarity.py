@@ -34,7 +34,7 @@ def _vector(segment: str) -> np.ndarray:
     prefixes = (unicodedata.normalize("NFC", spelling[:length]) for length in range(len(spelling), 0, -1))
     signs = next(table[prefix] for prefix in prefixes if prefix in table)
     features = np.array(["-0+".index(sign) / 2 for sign in signs]) * weights
-    rhoticity = 0.6 * (letter in _RHOTICS or "˞" in segment)
+    rhoticity = (0.6 if letter in chart.VOWELS else 1.5) * (letter in _RHOTICS or "˞" in segment)
     # Binary features alone tie many phones, such as ə and ɜ, and know no order of places, so the charts add to them.
     if letter in chart.VOWELS:
         return np.r_[0.4 * features, rhoticity, 3, np.multiply(chart.VOWELS[letter], 0.4), 0]
@@ -48,7 +48,9 @@ def _ends(phone: str) -> np.ndarray:
     parts = ipa.split(phone)
     if not parts:
         raise ipa.NotIpaError(f"'{phone}' is not a phone")
-    if ipa.TIE.join(map(ipa.letters, parts)) in _panphon()[0]:
+    if ipa.is_vowel(phone):  # Some lexicons end a diphthong in a glide.
+        parts[-1] = parts[-1].replace("j", "ɪ").replace("w", "ʊ")
+    elif ipa.TIE.join(map(ipa.letters, parts)) in _panphon()[0]:
         parts = [ipa.TIE.join([*map(ipa.letters, parts[:-1]), parts[-1]])]
     return np.stack([_vector(parts[0]), _vector(parts[-1])])
 

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from isogloss.phonetics import espeak, g2p, ipa
 from isogloss.phonetics.lexicon import Lexicon
@@ -46,7 +45,7 @@ class Pronouncer:
 
     @classmethod
     def create(cls, language: str, lexicon: PathLike | None = None) -> "Pronouncer":
-        return cls(language, None if lexicon is None else Lexicon.read(Path(lexicon)))
+        return cls(language, None if lexicon is None else Lexicon.read(lexicon))
 
     def words(self, text: str) -> list[Word]:
         """The words of a transcript, without comments in brackets. Raises `RowError` if one cannot be pronounced."""
