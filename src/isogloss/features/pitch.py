@@ -12,14 +12,13 @@ import numpy as np
 
 from isogloss.corpus.audio import Audio, Seconds, to_samples
 from isogloss.features.level import SPEECH_RATE
+from isogloss.features.spectrum import hann, split_frames
 from isogloss.features.store import Feature
 from isogloss.runtime.cache import Arrays
 
 STEP: Seconds = 0.01
 
-_CANDIDATES = 10
-_PERIODS_A_WINDOW = 3
-_LEVEL_WINDOW: Seconds = 0.03
+_CANDIDATES = 12
 _SILENCE_DB = -120.0
 _HUM_EDGE = 75.0
 _LOW_PASS_WIDTH = 450.0
@@ -35,18 +34,23 @@ class PitchRange:
 
 ANY_VOICE = PitchRange(60.0, 700.0)
 
+_HOP = to_samples(STEP, SPEECH_RATE)
+# Praat centres its frames in the sound, and needs three periods for each. This margin puts the first at time 0.
+_MARGIN = to_samples(1.5 / ANY_VOICE.floor + STEP / 4, SPEECH_RATE)
+
 
 @dataclass(frozen=True, eq=False)
 class PitchTrack:
     """Frames `STEP` apart, the first at time 0.
 
-    `f0` is in hertz, and NaN without voice. `periodicity` is the height of the autocorrelation peak, from 0 to 1, and
-    `intensity` is in decibels below full scale.
+    `f0` is in hertz, and NaN without voice. `periodicity` is the height of the autocorrelation peak, from 0 to 1.
+    `intensity` is the level of the voice's lowest harmonics and `level` that of all the sound, in dB of full scale.
     """
 
     f0: np.ndarray
     periodicity: np.ndarray
     intensity: np.ndarray
+    level: np.ndarray
 
     @property
     def times(self) -> np.ndarray:
@@ -58,39 +62,41 @@ class PitchTrack:
 
 
 def pitch_candidates(audio: Audio) -> Arrays:
-    """Praat's `frequency` and `strength`, frames × candidates with zeros for none, and each frame's `intensity`."""
+    """Praat's `frequency` and `strength`, frames × candidates with zeros for none, and `intensity` and `level`."""
     import parselmouth
 
     samples = audio.resampled(SPEECH_RATE).samples.astype(np.float64)
     samples -= samples.sum() / max(len(samples), 1)
-    hop = to_samples(STEP, SPEECH_RATE)
-    frames = len(samples) // hop + 1
-    # Praat centres its frames in the sound and needs a whole window for each. This margin puts the first at time 0.
-    margin = to_samples(_PERIODS_A_WINDOW / ANY_VOICE.floor / 2 + STEP / 4, SPEECH_RATE)
-    padded = _voice_band(np.pad(samples, margin))[: (frames - 1) * hop + 2 * margin]
-    pitch = parselmouth.Sound(padded, SPEECH_RATE).to_pitch_ac(
+    frames = len(samples) // _HOP + 1
+    voice, whole = _filter(np.pad(samples, _MARGIN))[:, : (frames - 1) * _HOP + 2 * _MARGIN]
+    pitch = parselmouth.Sound(voice, SPEECH_RATE).to_pitch_ac(
         STEP, ANY_VOICE.floor, max_number_of_candidates=_CANDIDATES, pitch_ceiling=ANY_VOICE.ceiling
     )
     found = pitch.to_array().T
-    window = np.hanning(to_samples(_LEVEL_WINDOW, SPEECH_RATE))
-    powers = np.lib.stride_tricks.sliding_window_view(padded[margin - len(window) // 2 :] ** 2, len(window))
-    power = np.einsum("ij,j->i", powers[::hop][:frames], window / window.sum())
     return {
         "frequency": np.nan_to_num(found["frequency"]).astype(np.float32),
         "strength": np.nan_to_num(found["strength"]).astype(np.float32),
-        "intensity": 10 * np.log10(power + 10 ** (_SILENCE_DB / 10)).astype(np.float32),
+        "intensity": _decibels(voice)[:frames],
+        "level": _decibels(whole)[:frames],
     }
 
 
-def _voice_band(samples: np.ndarray) -> np.ndarray:
-    """Filter out mains hum below the voice, and formants and friction above its first harmonics, without delay."""
+def _filter(samples: np.ndarray) -> np.ndarray:
+    """Two signals without mains hum and without delay. The first also lacks the formants and friction that mislead."""
     size = 1 << (len(samples) - 1).bit_length()
     hertz = np.fft.rfftfreq(size, 1 / SPEECH_RATE)
-    gain = (1 - 1 / (1 + (hertz / _HUM_EDGE) ** 12)) * np.exp(-0.5 * (hertz / _LOW_PASS_WIDTH) ** 2)
-    return np.fft.irfft(np.fft.rfft(samples, size) * gain, size)[: len(samples)]
+    spectrum = np.fft.rfft(samples, size) * (1 - 1 / (1 + (hertz / _HUM_EDGE) ** 12))
+    return np.fft.irfft([spectrum * np.exp(-0.5 * (hertz / _LOW_PASS_WIDTH) ** 2), spectrum], size)
 
 
-CANDIDATES = Feature(pitch_candidates, scope="span", holds_gil=True, revision=2)
+def _decibels(padded: np.ndarray) -> np.ndarray:
+    window = hann(3 * _HOP)
+    frames = split_frames(padded[_MARGIN - len(window) // 2 :] ** 2, len(window), _HOP)
+    power = np.einsum("ij,j->i", frames, window / window.sum())
+    return (10 * np.log10(power + 10 ** (_SILENCE_DB / 10))).astype(np.float32)
+
+
+CANDIDATES = Feature(pitch_candidates, scope="span", holds_gil=True, revision=3)
 
 
 def follow_pitch(candidates: Arrays, within: PitchRange = ANY_VOICE) -> PitchTrack:
@@ -99,7 +105,7 @@ def follow_pitch(candidates: Arrays, within: PitchRange = ANY_VOICE) -> PitchTra
 
     frequency, strength, intensity = candidates["frequency"], candidates["strength"], candidates["intensity"]
     f0, periodicity = best_path(frequency, strength, intensity, within.floor, within.ceiling)
-    return PitchTrack(f0, periodicity, intensity)
+    return PitchTrack(f0, periodicity, intensity, candidates["level"])
 
 
 def find_range(tracks: Iterable[PitchTrack]) -> PitchRange:
@@ -123,3 +129,7 @@ def track_pitch(audio: Audio) -> PitchTrack:
 def to_semitones(f0: np.ndarray) -> np.ndarray:
     """Semitones above 100 Hz."""
     return 12 * np.log2(f0 / 100)
+
+
+def to_hertz(semitones: np.ndarray) -> np.ndarray:
+    return 100 * 2 ** (semitones / 12)

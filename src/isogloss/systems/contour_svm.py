@@ -1,0 +1,143 @@
+"""Support vector machines on pitch contours, which adapt to each new speaker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from isogloss.engines.classifiers import balanced_weights, positive
+from isogloss.engines.kernel_machine import KernelMachine
+from isogloss.engines.self_adaptation import adapt_scores
+from isogloss.engines.softmax import log_softmax
+from isogloss.features.contour_set import ALONE, ContourSet
+from isogloss.features.contour_steps import perturb
+from isogloss.features.contour_vectors import height_vectors, pitchless_vectors, shape_vectors, tempo_vectors
+from isogloss.features.excerpt import Excerpt
+from isogloss.runtime.modelfile import State
+from isogloss.systems.contours import ContourSystem
+from isogloss.systems.protocol import LabelledExcerpts
+
+_MOST_COPIES, _ENOUGH_ROWS = 4, 20_000
+_TOKENS_A_CLASS_TO_ADAPT = 10
+_LEAST_GAIN = 0.02
+_SCALES = np.geomspace(0.1, 30, 48)
+_USUAL_SCALE = 5.0
+
+
+@dataclass(kw_only=True)
+class ContourSvm(ContourSystem):
+    """One machine hears a token within its speaker's range, and another hears the shape of a token that is alone.
+
+    `C` and `gamma` are as in scikit-learn. With `adapt`, the classes move to where a speaker's own tokens cluster,
+    provided that the training speakers' clusters tell their classes better than a machine that never heard them.
+    """
+
+    C: float = 3.0
+    gamma: float = 0.7
+    adapt: bool = True
+
+    method = (
+        "least-squares support vector machines (Suykens et al. 2002) on pitch contours (Boersma 1993), "
+        "with unsupervised adaptation to speakers where it helps"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        positive("C", self.C)
+        positive("gamma", self.gamma)
+        # Both are by the way in which a token is scored: "alone", "in_range" or "adapted". The scales make them alike.
+        self._machines: dict[str, KernelMachine] = {}
+        self._scales: dict[str, float] = {}
+
+    def fit_contours(self, contours: ContourSet, data: LabelledExcerpts) -> None:
+        self._fit_machine("alone", contours, data)
+        placed = contours.speaker != ALONE
+        if np.bincount(data.labels[placed], minlength=len(data.classes)).min() > 1 and placed.mean() > 0.25:
+            contours, data = contours.take(placed), data.take(placed)
+            held_out = self._fit_machine("in_range", contours, data)
+            if self.adapt and len(contours.speakers()) > 1:
+                self._try_adapting(contours, data.labels, held_out)
+
+    def score_contours(self, contours: ContourSet) -> np.ndarray:
+        placed = (contours.speaker != ALONE) & ("in_range" in self._machines)
+        alone = self._machines["alone"].scores(self._vectors("alone", contours.take(~placed)))
+        scores = np.empty((len(contours), alone.shape[1]))
+        scores[~placed] = self._scales["alone"] * alone
+        if placed.any():
+            contours = contours.take(placed)
+            plain = self._machines["in_range"].scores(self._vectors("in_range", contours))
+            scaled = self._scales["in_range"] * plain
+            if "adapted" in self._scales:
+                adapted, rows = self._adapted(contours, plain)
+                scaled[rows] = self._scales["adapted"] * adapted[rows]
+            scores[placed] = scaled
+        return scores
+
+    def familiarity(self, excerpts: Sequence[Excerpt]) -> np.ndarray:
+        """How near a token's shape is to any in training. A token that fits two tones is doubtful, not unknown."""
+        nearness = self._machines["alone"].nearness(self.embed(excerpts))
+        return np.tile(nearness[:, None], len(self._usual_shares))
+
+    def embed(self, excerpts: Sequence[Excerpt]) -> np.ndarray:
+        """Shapes only, so that tokens of any speaker, or of none, share the space."""
+        return self._vectors("alone", self.prepare(excerpts))
+
+    def state(self) -> State:
+        machines = {way: machine.state() for way, machine in self._machines.items()}
+        return super().state() | {"machines": machines, "scales": self._scales}
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        self._machines = {way: KernelMachine.restore(machine) for way, machine in state["machines"].items()}
+        self._scales = state["scales"]
+
+    def _vectors(self, way: str, contours: ContourSet) -> np.ndarray:
+        parts = [shape_vectors, pitchless_vectors] if self.cues else [shape_vectors]
+        if way == "in_range":
+            parts += [height_vectors, tempo_vectors] if self.cues else [height_vectors]
+        return np.hstack([part(contours) for part in parts])
+
+    def _fit_machine(self, way: str, contours: ContourSet, data: LabelledExcerpts) -> np.ndarray:
+        """Fit a machine and its scale. Returns held-out scores, which are zeros for rows that cannot be held out."""
+        random = np.random.default_rng(data.seed)
+        copies = int(np.clip(_ENOUGH_ROWS // len(data), 1, _MOST_COPIES)) if self.augment else 0
+        strength = self.augment if way == "alone" else self.augment / 2  # Knowing the range removes much variation.
+        vectors = [self._vectors(way, contours)]
+        vectors += [self._vectors(way, perturb(contours, random, strength)) for _ in range(copies)]
+        folds = np.full(len(data), -1)
+        for fold, (_, check) in enumerate(data.inner_splits()):
+            folds[check] = fold
+        labels, all_folds = np.tile(data.labels, len(vectors)), np.tile(folds, len(vectors))
+        self._machines[way], held_out = KernelMachine.fit(
+            np.vstack(vectors), labels, all_folds, cost=self.C, gamma=self.gamma, seed=data.seed
+        )
+        held_out, checked = held_out[: len(data)], folds >= 0
+        self._scales[way] = _best_scale(held_out[checked], data.labels[checked]) if checked.any() else _USUAL_SCALE
+        return held_out
+
+    def _try_adapting(self, contours: ContourSet, labels: np.ndarray, held_out: np.ndarray) -> None:
+        """Tones cluster in careful speech; in running speech words and intonation may cluster instead."""
+        adapted, rows = self._adapted(contours, self._machines["in_range"].scores(self._vectors("in_range", contours)))
+        rows &= held_out.any(axis=1)
+        if rows.any():
+            gain = (adapted.argmax(axis=1) == labels).astype(float) - (held_out.argmax(axis=1) == labels)
+            if np.average(gain[rows], weights=balanced_weights(labels[rows])) > _LEAST_GAIN:
+                self._scales["adapted"] = _best_scale(adapted[rows], labels[rows])
+
+    def _adapted(self, contours: ContourSet, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Adapted scores, and a mask of the rows that have them."""
+        vectors = self._vectors("in_range", contours)
+        adapted, mask = np.zeros_like(scores), np.zeros(len(scores), bool)
+        for rows in contours.speakers():
+            if len(rows) >= _TOKENS_A_CLASS_TO_ADAPT * scores.shape[1]:
+                own = adapt_scores(vectors[rows], scores[rows])
+                if own is not None:
+                    adapted[rows], mask[rows] = own, True
+        return adapted, mask
+
+
+def _best_scale(scores: np.ndarray, labels: np.ndarray) -> float:
+    """The factor that turns held-out scores into the best log-likelihoods."""
+    weights = balanced_weights(labels)
+    fits = [weights @ log_softmax(scale * scores)[np.arange(len(labels)), labels] for scale in _SCALES]
+    return float(_SCALES[np.argmax(fits)])

@@ -1,0 +1,100 @@
+"""What the systems that hear pitch contours share, and what they offer the analyses of tone."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol, runtime_checkable
+
+import numpy as np
+
+from isogloss.features.contour_set import SAMPLES, ContourSet
+from isogloss.features.contour_steps import as_one_voice, scale_each, stylise
+from isogloss.features.excerpt import Excerpt
+from isogloss.features.speaker_pitch import TOKEN_CANDIDATES
+from isogloss.features.store import Feature
+from isogloss.runtime.errors import IsoglossError
+from isogloss.runtime.modelfile import State
+from isogloss.systems.protocol import LabelledExcerpts, System
+
+_MOST_SKEW = 0.4
+
+
+@runtime_checkable
+class HearsContours(Protocol):
+    """A system whose input is a contour, which an analysis may draw or alter."""
+
+    def contours(self, excerpts: Sequence[Excerpt]) -> ContourSet:
+        """The contours as the system hears them."""
+
+    def score_contours(self, contours: ContourSet) -> np.ndarray:
+        """What `score` would give for excerpts with these contours."""
+
+
+@dataclass(kw_only=True)
+class ContourSystem(System):
+    """Pitch is measured within each `speaker`'s range, from 0 to 1 in each `token`, or in plain `hertz`.
+
+    With fewer `points` than samples, contours are stylised. `cues` adds intensity, creak and duration to pitch.
+    `augment` is the strength of the changes to range and timing in training, and 0 for none.
+    """
+
+    scale: Literal["speaker", "token", "hertz"] = "speaker"
+    points: int = SAMPLES
+    cues: bool = True
+    augment: float = 1.0
+
+    needs_speech = False
+    normalises_by_speaker = True
+
+    def __post_init__(self) -> None:
+        if not 2 <= self.points <= SAMPLES:
+            raise IsoglossError(f"The option points must be from 2 to {SAMPLES}, not {self.points}.")
+        if not 0 <= self.augment <= 3:
+            raise IsoglossError(f"The option augment must be from 0 to 3, not {self.augment}.")
+        self._usual_shares: np.ndarray
+
+    @abstractmethod
+    def fit_contours(self, contours: ContourSet, data: LabelledExcerpts) -> None:
+        """Learn to score tokens both within their speaker's range and alone."""
+
+    @abstractmethod
+    def score_contours(self, contours: ContourSet) -> np.ndarray:
+        """Log-likelihoods, on one scale whether or not a token is alone."""
+
+    def features(self) -> Sequence[Feature]:
+        return [TOKEN_CANDIDATES]
+
+    def fit(self, data: LabelledExcerpts) -> None:
+        contours = self.prepare(data.excerpts)
+        self.fit_contours(contours, data)
+        self._usual_shares = self._shapes(contours).mean(axis=0)
+
+    def contours(self, excerpts: Sequence[Excerpt]) -> ContourSet:
+        """A speaker who said mostly one tone has not shown a range, so those tokens stand alone."""
+        contours = self.prepare(excerpts)
+        if self.scale != "speaker" or not contours.speakers():
+            return contours
+        shapes, skewed = self._shapes(contours), np.zeros(len(contours), bool)
+        for rows in contours.speakers():
+            skewed[rows] = np.abs(shapes[rows].mean(axis=0) - self._usual_shares).sum() / 2 > _MOST_SKEW
+        return contours.alone(skewed)
+
+    def score(self, excerpts: Sequence[Excerpt]) -> np.ndarray:
+        return self.score_contours(self.contours(excerpts))
+
+    def state(self) -> State:
+        return {"usual_shares": self._usual_shares}
+
+    def restore(self, state: State) -> None:
+        self._usual_shares = state["usual_shares"]
+
+    def prepare(self, excerpts: Sequence[Excerpt]) -> ContourSet:
+        contours = ContourSet.of(excerpts)
+        if self.scale != "speaker":
+            contours = scale_each(contours) if self.scale == "token" else as_one_voice(contours)
+        return stylise(contours, self.points) if self.points < SAMPLES else contours
+
+    def _shapes(self, contours: ContourSet) -> np.ndarray:
+        """Tokens × classes: 1 for the class that a token's shape alone suggests."""
+        scores = self.score_contours(contours.alone())
+        return np.eye(scores.shape[1])[scores.argmax(axis=1)]
