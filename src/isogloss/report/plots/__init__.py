@@ -1,0 +1,1 @@
+"""Matplotlib figures at a journal's column widths."""
