@@ -14,6 +14,7 @@ import numpy as np
 
 from isogloss.engines.em import Utterances, batches, variance_floor
 from isogloss.engines.gmm import Gmm, GmmBank, Statistics
+from isogloss.engines.softmax import log_softmax
 from isogloss.runtime.parallel import parallel_sum
 
 Criterion = Literal["mmi", "mce", "mwe"]
@@ -22,13 +23,9 @@ _FIRST_DAMPING = 2.0
 _NEGLIGIBLE_SLOPE = 1e-3
 
 
-def _log_softmax(scores: np.ndarray) -> np.ndarray:
-    return scores - np.logaddexp.reduce(scores)
-
-
 def mutual_information(scores: np.ndarray, label: int) -> tuple[float, np.ndarray]:
     """MMI: the log-posterior of the right class, and its slope for each score."""
-    log_posteriors = _log_softmax(scores)
+    log_posteriors = log_softmax(scores)
     return log_posteriors[label], (np.arange(len(scores)) == label) - np.exp(log_posteriors)
 
 

@@ -4,10 +4,8 @@ A corpus is a sequence of frames × dimensions arrays, which may load them lazil
 additive statistics and sums them.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,9 +13,10 @@ from isogloss.engines.gmm import Gmm, Statistics
 from isogloss.runtime.parallel import parallel_sum
 
 Utterances = Sequence[np.ndarray]
-Sum = TypeVar("Sum")
 
 _BATCH = 32
+_PIECE = 1024
+_LEAST_FRAMES_A_COMPONENT = 10
 _SAMPLE_FRAMES_A_COMPONENT = 200
 _SAMPLE_LIMITS = (5_000, 100_000)
 _STEPS_A_SPLIT = 4
@@ -28,25 +27,6 @@ _LEAST_VARIANCE = 1e-6
 def batches(count: int) -> list[slice]:
     """Slices of a corpus that are worth a task each. They do not depend on the number of jobs."""
     return [slice(start, start + _BATCH) for start in range(0, count, _BATCH)]
-
-
-@dataclass(frozen=True)
-class Mapped(Sequence[np.ndarray]):
-    """`function` of each item, computed when it is asked for. A slice is lazy too."""
-
-    function: Callable[..., np.ndarray]
-    items: Sequence[object]
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __getitem__(self, index: int | slice) -> "np.ndarray | Mapped":  # type: ignore[override]
-        if isinstance(index, slice):
-            return Mapped(self.function, self.items[index])
-        return self.function(self.items[index])
-
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return map(self.function, self.items)
 
 
 def accumulate(gmm: Gmm, utterances: Utterances) -> Statistics:
@@ -74,14 +54,22 @@ def variance_floor(gmm: Gmm) -> np.ndarray:
     return np.maximum(_VARIANCE_FLOOR * variance, _LEAST_VARIANCE)
 
 
-def train_gmm(utterances: Utterances, components: int, *, passes: int = 2, seed: int = 0) -> Gmm:
-    """Grow a mixture by repeated splitting on a bounded sample of frames, then run `passes` of EM over them all."""
+def train_gmm(
+    utterances: Utterances, components: int, *, passes: int = 2, floor: np.ndarray | None = None, seed: int = 0
+) -> Gmm:
+    """Grow a mixture by repeated splitting on a bounded sample of frames, then run `passes` of EM over them all.
+
+    It stops short of `components` if the sample has under ten frames for each. The default `floor` of the variances
+    is the frames' own `variance_floor`.
+    """
     sample = sample_frames(utterances, int(np.clip(_SAMPLE_FRAMES_A_COMPONENT * components, *_SAMPLE_LIMITS)), seed)
-    gmm = Gmm.single(sample.mean(axis=0, dtype=float), np.maximum(sample.var(axis=0, dtype=float), _LEAST_VARIANCE))
-    floor = variance_floor(gmm)
+    gmm = Gmm.single(sample.mean(axis=0, dtype=float), sample.var(axis=0, dtype=float))
+    floor = variance_floor(gmm) if floor is None else floor
+    gmm = Gmm(gmm.weights, gmm.means, np.maximum(gmm.variances, floor))
+    components = min(components, len(sample) // _LEAST_FRAMES_A_COMPONENT)
+    pieces = np.array_split(sample, len(sample) // _PIECE + 1)
     while len(gmm) < components:
         gmm = gmm.split(min(2 * len(gmm), components))
-        pieces = np.array_split(sample, -(-len(sample) // 256))
         for _ in range(_STEPS_A_SPLIT):
             gmm = gmm.updated(accumulate(gmm, pieces), floor)
     for _ in range(passes):

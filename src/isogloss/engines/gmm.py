@@ -11,7 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from isogloss.engines.softmax import softmax
+
 _BLOCK = 512
+_LEAST_BLOCK = 128
+_BLOCK_DENSITIES = 1 << 19
 _LOG_OF_NOTHING = -1e30
 _LEAST_WEIGHT = 1e-8
 _LEAST_OCCUPANCY = 2.0
@@ -109,6 +113,11 @@ class Gmm:
             np.concatenate([self.variances, self.variances[heaviest]]),
         ).split(components)
 
+    def softened(self, power: float) -> "Gmm":
+        """The mixture whose components' posteriors are this one's raised to `power`, and normalised again."""
+        log_weights = power * np.log(self.weights) + (1 - power) / 2 * np.log(self.variances).sum(axis=1)
+        return Gmm(softmax(log_weights), self.means, self.variances / power)
+
     def state(self) -> dict[str, Any]:
         """The arrays for a model file. `Gmm(**state)` is the mixture again."""
         return {"weights": self.weights, "means": self.means, "variances": self.variances}
@@ -165,14 +174,14 @@ class GmmBank:
     def log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
         """Frames × mixtures."""
         result = np.empty((len(frames), len(self.mixtures)), np.float32)
-        for block in _blocks(len(frames)):
+        for block in self._blocks(len(frames)):
             result[block] = self.align(frames[block]).log_likelihoods.T
         return result
 
     def statistics(self, frames: np.ndarray, weights: np.ndarray | None = None) -> list[Statistics]:
         """Each mixture's statistics. `weights` (frames × mixtures) says how much a frame counts for each."""
         sums, totals = self.no_sums(), np.zeros(len(self.mixtures))
-        for block in _blocks(len(frames)):
+        for block in self._blocks(len(frames)):
             alignment = self.align(frames[block])
             counts = np.float32(1) if weights is None else weights[block].T.astype(np.float32)
             sums += alignment.sums(counts)
@@ -195,6 +204,6 @@ class GmmBank:
             for index, size in enumerate(map(len, self.mixtures))
         ]
 
-
-def _blocks(count: int) -> Iterator[slice]:
-    return (slice(start, start + _BLOCK) for start in range(0, count, _BLOCK))
+    def _blocks(self, count: int) -> Iterator[slice]:
+        size = min(max(_BLOCK_DENSITIES // len(self._coefficients), _LEAST_BLOCK), _BLOCK)
+        return (slice(start, start + size) for start in range(0, count, size))

@@ -1,11 +1,12 @@
 """Log-mel energies, cepstra and their changes over time. Arrays are float32, frames × values."""
 
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 
 from isogloss.corpus.audio import Audio, Seconds, to_samples
-from isogloss.features.spectrum import MelScale, band_energies, hann, mel_filters, tile_frames
+from isogloss.features.spectrum import band_energies, hann, mel_filters, tile_frames
 
 HOP: Seconds = 0.01
 WINDOW: Seconds = 0.025
@@ -26,19 +27,32 @@ def log_mel(
     high: float | None = None,
     window: Seconds = WINDOW,
     hop: Seconds = HOP,
-    scale: MelScale = "htk",
-    warp: float = 1.0,
 ) -> np.ndarray:
-    """Natural logarithms of the energy in mel bands from `low` to `high` hertz, under a Hann window.
+    """Natural logarithms of the energy in bands from `low` to `high` hertz on HTK's mel scale, under a Hann window.
 
     There is no pre-emphasis: it would add a constant to each band, which any mean normalisation removes. The hop is
     rounded to whole samples, so resample audio whose rate is no multiple of 100 Hz.
     """
+    return warped_log_mel(audio, (1.0,), bands=bands, low=low, high=high, window=window, hop=hop)[0]
+
+
+def warped_log_mel(
+    audio: Audio,
+    warps: Sequence[float],
+    *,
+    bands: int,
+    low: float,
+    high: float | None,
+    window: Seconds = WINDOW,
+    hop: Seconds = HOP,
+) -> np.ndarray:
+    """`log_mel` under each warp of the filters' frequencies, from one spectrum: warps × frames × bands."""
     size = to_samples(window, audio.rate)
     frames = tile_frames(audio.samples, size, to_samples(hop, audio.rate))
-    filters = mel_filters(audio.rate, 1 << (size - 1).bit_length(), bands, low=low, high=high, scale=scale, warp=warp)
-    energies = band_energies(frames, hann(size), filters)
-    return np.log(np.maximum(energies, _FAINTEST_ENERGY, out=energies), out=energies)
+    bank = partial(mel_filters, audio.rate, 1 << (size - 1).bit_length(), bands, low=low, high=high, scale="htk")
+    energies = band_energies(frames, hann(size), np.hstack([bank(warp=warp) for warp in warps]))
+    np.log(np.maximum(energies, _FAINTEST_ENERGY, out=energies), out=energies)
+    return energies.reshape(len(frames), len(warps), bands).swapaxes(0, 1)
 
 
 @lru_cache(maxsize=16)

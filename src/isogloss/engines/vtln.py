@@ -1,0 +1,43 @@
+"""Vocal tract length normalisation without labels (Wegmann et al. 1996).
+
+An utterance comes as warps × frames × cepstra, and its warp is the one that a small mixture finds likeliest. Each
+warp's cepstra are first brought to unit variance, which stands in for the Jacobian of the warp.
+"""
+
+import numpy as np
+
+from isogloss.engines.em import Utterances, train_gmm
+from isogloss.engines.gmm import Gmm
+
+_COMPONENTS = 32
+_ROUNDS = 2
+_MOST_UTTERANCES = 400
+_TRAINING_FRAMES = 100
+_CHOOSING_FRAMES = 300
+_LEAST_DEVIATION = 1e-3
+
+
+def fit_warp_model(utterances: Utterances, *, seed: int = 0) -> Gmm:
+    """A mixture of the unwarped speech, trained again on the warps that it chooses. It hears a bounded sample."""
+    chosen = np.random.default_rng(seed).permutation(len(utterances))[:_MOST_UTTERANCES]
+    sample = [_comparable(utterances[index], _TRAINING_FRAMES) for index in chosen]
+    model = train_gmm([warps[len(warps) // 2] for warps in sample], _COMPONENTS, passes=0, seed=seed)
+    for _ in range(_ROUNDS):
+        model = train_gmm([warps[_likeliest(model, warps)] for warps in sample], _COMPONENTS, passes=0, seed=seed)
+    return model
+
+
+def choose_warp(model: Gmm, utterance: np.ndarray) -> int:
+    """The index of an utterance's warp."""
+    return _likeliest(model, _comparable(utterance, _CHOOSING_FRAMES))
+
+
+def _comparable(utterance: np.ndarray, most: int) -> np.ndarray:
+    frames = utterance[:, :: -(-utterance.shape[1] // most)]
+    return (frames - frames.mean(axis=1, keepdims=True)) / np.maximum(
+        frames.std(axis=1, keepdims=True), _LEAST_DEVIATION
+    )
+
+
+def _likeliest(model: Gmm, warps: np.ndarray) -> int:
+    return int(model.log_likelihoods(np.concatenate(warps)).reshape(len(warps), -1).mean(axis=1).argmax())
