@@ -24,3 +24,19 @@ def data():
     if not os.environ.get("ISOGLOSS_DATA"):
         pytest.skip("ISOGLOSS_DATA is not set")
     return Path(os.environ["ISOGLOSS_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def hum_manifest(tmp_path_factory):
+    from tests import toys
+
+    return toys.write_corpus(tmp_path_factory.mktemp("hums"))
+
+
+@pytest.fixture
+def hums(hum_manifest, monkeypatch):
+    """A manifest of hums in three classes of `pitch`, with the system `nearest` registered."""
+    from tests import toys
+
+    toys.register(monkeypatch)
+    return hum_manifest

@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for name in ("identify", "train", "evaluate", "check", "features", "align", "tokens", "cache", "demo"):
+for name in ("identify", "train", "evaluate", "check", "features", "align", "tokens", "arpa", "cache", "demo"):
     if find_spec(f"isogloss.cli.{name}"):
         app.command()(getattr(import_module(f"isogloss.cli.{name}"), name))
 for name in ("phones", "articulation"):

@@ -1,11 +1,13 @@
 """A study's summary for the terminal."""
 
+from collections.abc import Iterable
+
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
-from isogloss.study.results import Results
+from isogloss.study.results import Condition, Results
 from isogloss.study.trials import Trials
 
 _HEADINGS = {
@@ -32,20 +34,35 @@ def print_results(results: Results) -> None:
     )
     if overall.figures:
         console.print(_table(results), soft_wrap=False)
+        if len(results.conditions) > 1:
+            console.print(_table_by_duration(results), soft_wrap=False)
     for line in (*_lines(overall), *results.notes, *_skipped(results)):
         console.print(line)
 
 
+def _named(condition: Condition) -> dict[str, Trials]:
+    return {**condition.systems, **({"fusion": condition.overall} if len(condition.systems) > 1 else {})}
+
+
+def _empty_table(headings: Iterable[str]) -> Table:
+    columns = (Column(heading, justify="right") for heading in headings)
+    return Table(Column("system", overflow="fold"), *columns, box=box.SIMPLE_HEAD, pad_edge=False)
+
+
 def _table(results: Results) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    table.add_column("system", overflow="fold")
-    for heading in _HEADINGS.values():
-        table.add_column(heading, justify="right")
+    table = _empty_table(_HEADINGS.values())
     for crop, condition in results.conditions.items():
-        fusion = {"fusion": condition.overall} if len(condition.systems) > 1 else {}
-        for name, trials in {**condition.systems, **fusion}.items():
+        for name, trials in _named(condition).items():
             cells = (_format(figure, trials.figures.get(figure)) for figure in _HEADINGS)
             table.add_row(Text(name if crop is None else f"{name}, {crop:g} s"), *cells)
+    return table
+
+
+def _table_by_duration(results: Results) -> Table:
+    table = _empty_table(f"EER, {crop:g} s" for crop in results.conditions)
+    columns = list(map(_named, results.conditions.values()))
+    for name in columns[0]:
+        table.add_row(Text(name), *(_format("eer", column[name].figures.get("eer")) for column in columns))
     return table
 
 
@@ -65,9 +82,8 @@ def _lines(trials: Trials) -> list[str]:
         shares = trials.routing().iloc[0]
         lines.append(f"Labels: {shares.right:.1%} right, {shares.wrong:.1%} wrong, {shares.undecided:.1%} unknown.")
     if (open_set := trials.open_set())["unseen_rows"]:
-        lines.append(
-            f"Of {open_set['unseen_rows']:,} rows of other classes, {open_set['unseen_called_unknown']:.1%} are called unknown."
-        )
+        rows, share = open_set["unseen_rows"], open_set["unseen_called_unknown"]
+        lines.append(f"Of {rows:,} rows of other classes, {share:.1%} are called unknown.")
     return lines
 
 

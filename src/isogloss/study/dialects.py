@@ -10,18 +10,17 @@ from isogloss.engines.softmax import log_sum_exp
 from isogloss.study.exhibit import Exhibit
 from isogloss.study.metrics import FIGURES
 from isogloss.study.policy import Policy
+from isogloss.study.request import DIALECT_SEPARATOR
+from isogloss.study.results import Results
 from isogloss.study.trials import UNSEEN, Trials
 
-_SEPARATOR = "/"
 
-
-def dialect_labels(languages: pd.Series, dialects: pd.Series) -> pd.Series:
-    return languages.where(dialects == "", languages + _SEPARATOR + dialects)
-
-
-def dialect_results(trials: Trials) -> tuple[dict[str, Any], Exhibit]:
-    """Figures for telling the languages apart, and for telling each one's dialects apart given the language."""
-    names, language_of = np.unique([name.partition(_SEPARATOR)[0] for name in trials.classes], return_inverse=True)
+def with_dialects(results: Results) -> Results:
+    """Add figures for telling the languages apart, and for telling each one's dialects apart given the language."""
+    trials = results.overall
+    names, language_of = np.unique(
+        [name.partition(DIALECT_SEPARATOR)[0] for name in trials.classes], return_inverse=True
+    )
     members = [np.flatnonzero(language_of == language) for language in range(len(names))]
     pooled = np.stack([log_sum_exp(trials.log_likelihoods[:, own]) - np.log(len(own)) for own in members], axis=1)
     languages = np.where(trials.known, language_of[trials.labels], UNSEEN)
@@ -38,8 +37,10 @@ def dialect_results(trials: Trials) -> tuple[dict[str, Any], Exhibit]:
         [{"task": task} | {name: summary[name] for name in FIGURES} for task, summary in tasks.items()]
     )
     caption = "A language's likelihood is the mean of its dialects'. Dialects are told apart with the language given."
-    return {"languages": between, "within": within}, Exhibit(
-        "dialects", "table", "Languages and dialects", caption, table
+    return replace(
+        results,
+        exhibits=[Exhibit("dialects", "table", "Languages and dialects", caption, table), *results.exhibits],
+        extras={**results.extras, "dialects": {"languages": between, "within": within}},
     )
 
 

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from isogloss.corpus.audio import Seconds
 from isogloss.corpus.corpus import Corpus
 from isogloss.runtime.errors import IsoglossError
 from isogloss.study.audit import Finding, screen
-from isogloss.study.dialects import dialect_labels
 from isogloss.study.policy import UNKNOWN, Policy
 from isogloss.study.sample import Sample
 from isogloss.study.units import Grouping
 
+DIALECT_SEPARATOR = "/"
 MAX_CLASSES = 500
 SHORTEST_CROP: Seconds = 0.2
 
@@ -75,11 +76,10 @@ def open_study(corpus: Corpus, request: Request, *, for_split: bool) -> Opening:
     label = corpus.column_name(request.label)
     labels = _one_spelling(corpus.table[label])
     sample = Sample.of(corpus, labels)
-    if request.dialect:
-        unlabelled = sample.unlabelled()
-        sample = Sample.of(corpus, dialect_labels(labels, _one_spelling(corpus.column(request.dialect))))
-        sample = sample.without(unlabelled)
     sample = sample.without(sample.unlabelled())
+    if request.dialect:
+        dialects = _one_spelling(sample.corpus.column(request.dialect)).to_numpy(object)
+        sample = replace(sample, labels=sample.labels + np.where(dialects == "", "", DIALECT_SEPARATOR + dialects))
     if len(set(sample.labels)) > MAX_CLASSES:
         raise IsoglossError(f"The column {label} has more than {MAX_CLASSES} values: is it the one with the classes?")
     if request.background:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from isogloss.corpus.corpus import Corpus
 from isogloss.runtime.errors import IsoglossError
+from isogloss.study.audit.findings import components
 
 
 @dataclass(frozen=True)
@@ -35,16 +34,10 @@ class Grouping:
                 else f"{corpus.name} names no speakers, and a split that ignores them overstates accuracy: add a "
                 "column 'speaker', or pass --group path if each file is a different person."
             )
+        if not columns and speakers:
+            return cls(("speaker",), "One speaker was tested, so the figures say nothing of others.")
         if not columns:
-            return (
-                cls(("speaker",), "One speaker was tested, so the figures say nothing of others.")
-                if speakers
-                else (
-                    cls(
-                        ("path",), "No speakers are named, so the intervals take each recording for a different person."
-                    )
-                )
-            )
+            return cls(("path",), "No speakers are named, so the intervals take each recording for a different person.")
         by = " and ".join(columns)
         return cls(
             columns,
@@ -61,15 +54,12 @@ class Grouping:
 
     def units(self, corpus: Corpus, together: Iterable[Sequence[int]] = ()) -> np.ndarray:
         """Each row's unit, named after its first row. `together` are further sets of rows that must not be parted."""
-        links = [np.asarray(rows) for rows in together]
+        sets = list(together)
         for column in self.columns:
-            values = corpus.table[column]
+            keys = corpus.table[column].str.casefold()
             if column == "path":
-                values = pd.Series([str(segment.path.resolve()) for segment in corpus.segments])
-            keys = values.str.casefold() if column != "path" else values
-            links += [rows for key, rows in keys.groupby(keys).indices.items() if key]
-        rows = np.concatenate(links)
-        firsts = np.concatenate([np.full(len(link), link[0]) for link in links])
-        graph = sparse.coo_array((np.ones(len(rows)), (rows, firsts)), (len(corpus), len(corpus)))
-        _, first_row, component = np.unique(connected_components(graph)[1], return_index=True, return_inverse=True)
+                keys = pd.Series([str(segment.path.resolve()) for segment in corpus.segments])
+            sets += [rows for key, rows in keys.groupby(keys).indices.items() if key]
+        joined = components(len(corpus), [(rows[0], row) for rows in sets for row in rows[1:]])
+        _, first_row, component = np.unique(joined, return_index=True, return_inverse=True)
         return np.asarray(corpus.table[self.columns[0]].to_numpy(object)[first_row][component])

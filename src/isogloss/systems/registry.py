@@ -28,4 +28,5 @@ PRESETS = {
     "accent": ("embedding",),
     "tone": ("contour-svm",),
     "brno": ("gmm-mmi", "pprlm"),
+    "brno-steps": ("prlm:counts=string,anti=false", "prlm:anti=false", "prlm", "pprlm", "gmm-ml", "gmm-mmi"),
 }

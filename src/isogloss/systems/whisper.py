@@ -21,7 +21,7 @@ CALIBRATIONS = Path(__file__).parent / "data" / "whisper.json"
 
 @cache
 def shipped_calibration(checkpoint: Checkpoint) -> dict[str, Any]:
-    """What `benchmarks/calibrate.py` fitted for these weights, or else the part of whisper-small's that carries over."""
+    """What `benchmarks/calibrate.py` fitted for these weights, or else what carries over from whisper-small."""
     calibrations = json.loads(CALIBRATIONS.read_bytes())
     own = [entry for entry in calibrations.values() if entry["digest"] == checkpoint.digest]
     return dict(own[0]) if own else calibrations["whisper-small"] | {"digest": None, "bias": {}}

@@ -87,7 +87,7 @@ def is_reference(name: str) -> bool:
 
 @cache
 def find_checkpoint(name: str) -> Checkpoint:
-    """The checkpoint of a published name, fetched on first use; of a folder; or of a folder once used, by its digest."""
+    """By a published name, fetched on first use; by a folder; or by the digest of a folder that was used before."""
     folder = (_recall(name) or _fetch(name)) if is_reference(name) else Path(name).absolute()
     if not folder.is_dir():
         raise IsoglossError(f"There is no encoder '{name}': give a folder or one of {', '.join(DOWNLOAD_MEGABYTES)}.")
