@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -114,7 +115,7 @@ def test_each_stretch_of_a_timeline_has_its_language(run, real, tmp_path):
     )
     rows = list(csv.DictReader(io.StringIO((tmp_path / "t.csv").read_text())))
     assert status == 0
-    assert all(row["end"] == after["start"] for row, after in zip(rows, rows[1:], strict=False))
+    assert all(row["end"] == after["start"] for row, after in pairwise(rows))
     switch = len(real["de"]) / RATE + 3
     assert {row["label"] for row in rows if float(row["end"]) < switch} - {"no-speech"} == {"de"}
     assert {row["label"] for row in rows if float(row["start"]) > switch} - {"no-speech"} == {"fr"}

@@ -6,6 +6,7 @@ import numpy as np
 
 from isogloss.corpus.corpus import Corpus
 from isogloss.runtime.errors import IsoglossError
+from isogloss.study.dialects import with_dialects
 from isogloss.study.model import Model
 from isogloss.study.policy import find_class
 from isogloss.study.request import Request, open_study
@@ -41,7 +42,7 @@ def assess_model(model: Model, corpus: Corpus, request: Request) -> Results:
         }
         conditions[length] = Condition(overall, alone)
     unseen = sorted(name for name, position in index.items() if position == UNSEEN)
-    return Results(
+    results = Results(
         corpus=sample.corpus,
         label=corpus.column_name(request.label),
         labels=sample.labels,
@@ -54,6 +55,7 @@ def assess_model(model: Model, corpus: Corpus, request: Request) -> Results:
         findings=opening.findings,
         failures=sample.failures,
     )
+    return with_dialects(results) if request.dialect else results
 
 
 def _overlap_notes(model: Model, sample: Sample) -> list[str]:

@@ -11,6 +11,7 @@ from isogloss.corpus.corpus import Corpus
 from isogloss.runtime.errors import IsoglossError
 from isogloss.study.analyses import explain
 from isogloss.study.crossvalidation import NO_FOLD, Tests, calibrate, calibrate_out_of_fold, plan_folds, score_folds
+from isogloss.study.dialects import with_dialects
 from isogloss.study.fitting import Fitter, in_windows
 from isogloss.study.fusion import Fusion
 from isogloss.study.heldout import Fold, HeldOut
@@ -153,7 +154,7 @@ class Validation:
             language=request.language,
             prototypes=request.prototypes,
         )
-        return Results(
+        results = Results(
             corpus=corpus,
             label=label,
             labels=self.tested.labels,
@@ -167,6 +168,7 @@ class Validation:
             exhibits=explain(held_out),
             failures=self.tested.failures,
         )
+        return with_dialects(results) if request.dialect else results
 
     def _fusion_without(self, fold: Fold) -> Fusion:
         others = ~np.isin(self.tests.row_of, fold.rows)
