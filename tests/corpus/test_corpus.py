@@ -74,6 +74,13 @@ def test_a_manifest_that_would_be_misread_is_refused(tmp_path, text, cause):
         Corpus.read(make(tmp_path, manifest__csv=text))
 
 
+@pytest.mark.parametrize("text", ["path;Onset;Offset\na;1,5;2\nb;;3\n", "path,begin,duration\na,1.5,0.5\nb,1,x\n"])
+def test_other_ways_to_give_a_span(tmp_path, text):
+    corpus = Corpus.read(make(tmp_path, manifest__csv=text))
+    assert facts(corpus, "name", "start", "end") == [("a", 1.5, 2)]
+    assert corpus.skipped["path"].tolist() == ["b"]
+
+
 def test_a_dataframe_becomes_text():
     corpus = Corpus.read(pd.DataFrame({"Path": [Path("a.wav"), "b.wav"], "tone": [1, None], "end": [0.5, None]}))
     assert corpus.table.to_dict("list") == {"path": ["a.wav", "b.wav"], "tone": ["1", ""], "end": ["0.5", ""]}

@@ -190,6 +190,13 @@ def test_a_long_file_is_measured_from_its_last_packets(tmp_path):
         decoding.probe(path)
 
 
+def test_glimpses_cover_a_long_mp3(tmp_path):
+    steps = np.repeat(np.linspace(0.05, 0.5, 10), 61 * 8000) * np.sin(np.arange(610 * 8000))
+    segment = whole(encode(tmp_path / "a.mp3", steps, "libmp3lame", 8000, bits=16_000))
+    levels = [np.std(glimpse.samples) * 2**0.5 for glimpse in decoding.glimpses(segment, [580, 30, 275], 2)]
+    assert levels == pytest.approx([0.5, 0.05, 0.25], rel=0.1)
+
+
 def test_segments_before_the_break_are_kept(tmp_path):
     path = write(tmp_path, "a.wav", "pcm_s16le")
     path.write_bytes(path.read_bytes()[:100_000])

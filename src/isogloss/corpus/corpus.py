@@ -95,7 +95,7 @@ class Corpus:
         chosen = np.asarray(indices)
         positions = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(int)
         table = self.table.iloc[positions].reset_index(drop=True)
-        return replace(self, table=table, segments=[self.segments[position] for position in positions])
+        return replace(self, table=table, segments=[self.segments[position] for position in positions.tolist()])
 
     def where(self, conditions: Where) -> "Corpus":
         """The rows that meet every condition. A value that occurs nowhere is taken for a typing error."""

@@ -132,11 +132,11 @@ def glimpses(segment: Segment, starts: Iterable[Seconds], length: Seconds) -> It
     """Up to `length` seconds from each start, counted from the segment's own, in any order and only when asked for.
 
     They are reached by seeking, so the time taken does not grow with the recording. In lossy formats they may lie
-    some milliseconds from where `load` would put them.
+    some milliseconds from where `load` would put them, and further when the segment is all of a long MP3 file.
     """
     end, rate = segment.start + duration_of(segment), probe_remains(segment.path).rate
     spans = ((min(segment.start + start, end), min(segment.start + start + length, end)) for start in starts)
-    for samples in pieces(segment.path, spans):
+    for samples in pieces(segment.path, spans, (segment.start, end)):
         yield Audio(pick_channel(samples, segment.channel, segment.path), rate)
 
 

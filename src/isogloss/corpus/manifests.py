@@ -23,7 +23,7 @@ STANDARD_COLUMNS = {
 }
 
 _COMMON_VOICE_LIST = "validated.tsv"
-_TIME_IN_OTHER_WORDS = re.compile(r"(start|begin|end)[\s_(\[-]+(time[\s_(\[-]+)?(ms|msec|sec|seconds|samples?)\W*")
+_TIME_IN_OTHER_WORDS = re.compile(r"(start|begin|end)[\W_]*(time.*|(ms|msec|sec|secs|seconds|samples?)\W*)")
 
 
 def read_manifest(file: Path) -> Listing:
@@ -35,9 +35,21 @@ def read_manifest(file: Path) -> Listing:
 def list_table(table: pd.DataFrame, source: str, roots: list[Path], sources: tuple[Path, ...] = ()) -> Listing:
     """Give a table's standard columns their standard names and forms, and find its recordings."""
     require_column(table.columns, *STANDARD_COLUMNS["path"], source=source)
+    table = _with_standard_names(table, source)
+    if "channel" in table:
+        table["channel"] = standard_channels(table["channel"], source)
+    reasons = _standardise_times(table)
+    no_path = table["path"].str.casefold().isin(MISSING)
+    reasons[no_path] = [f"line {line} has no path" for line in table.index[no_path]]
+    return Listing(table, locate(table["path"][~no_path], roots), sources).without(reasons)
+
+
+def _with_standard_names(table: pd.DataFrame, source: str) -> pd.DataFrame:
     table = table.copy()
+    # Alone, an onset may be an age or a consonant, and an offset a start.
+    bounds = {"start": find_column(table.columns, "onset"), "end": find_column(table.columns, "offset")}
     for standard, names in STANDARD_COLUMNS.items():
-        column = find_column(table.columns, *names)
+        column = find_column(table.columns, *names) or (bounds.get(standard) if all(bounds.values()) else None)
         if column is not None and column.casefold() == standard:
             table = table.rename(columns={column: standard})
         elif column is not None:
@@ -46,12 +58,7 @@ def list_table(table: pd.DataFrame, source: str, roots: list[Path], sources: tup
         ignored = _TIME_IN_OTHER_WORDS.fullmatch(column.casefold())
         if ignored and ("end" if ignored[1] == "end" else "start") not in table:
             raise IsoglossError(f"Times in {source} must be seconds in columns 'start' and 'end', not '{column}'.")
-    if "channel" in table:
-        table["channel"] = standard_channels(table["channel"], source)
-    reasons = _standardise_times(table)
-    no_path = table["path"].str.casefold().isin(MISSING)
-    reasons[no_path] = [f"line {line} has no path" for line in table.index[no_path]]
-    return Listing(table, locate(table["path"][~no_path], roots), sources).without(reasons)
+    return table
 
 
 def standard_channels(cells: pd.Series, source: str) -> pd.Series:
@@ -65,17 +72,24 @@ def standard_channels(cells: pd.Series, source: str) -> pd.Series:
 def _standardise_times(table: pd.DataFrame) -> pd.Series:
     """Rewrite `start` and `end` as plain seconds, and return for each row why that failed, if it did."""
     reasons = pd.Series("", table.index, dtype=object)
-    columns = [column for column in ("start", "end") if column in table]
+    length = find_column(table.columns, "duration") if "start" in table and "end" not in table else None
+    columns = [column for column in ("start", "end", length) if column in table]
     mark = decimal_mark(cell for column in columns for cell in table[column])
     for column in columns:
         times = []
-        for line, cell in table[column].items():
+        for line, cell in zip(table.index, table[column].tolist(), strict=True):
             try:
                 times.append(format_time(parse_time(cell, mark)))
             except ValueError as error:
                 times.append(cell)
                 reasons[line] = f"{column} on line {line}: {error}"
         table[column] = pd.Series(times, table.index, dtype=str)
+    if length:
+        ends = table[["start", length]].apply(pd.to_numeric, errors="coerce").sum(axis=1, min_count=2)
+        table["end"] = ends.map(format_time, na_action="ignore").fillna("").astype(str)
+    if "start" in table and "end" in table and table["start"].any():
+        forgotten = (table["start"] == "") & (table["end"] != "")
+        reasons[forgotten] = [f"line {line} has an end but no start" for line in table.index[forgotten]]
     return reasons
 
 

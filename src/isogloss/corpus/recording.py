@@ -57,8 +57,12 @@ class TruncatedError(RowError):
 
 
 @contextmanager
-def open_recording(path: Path) -> Iterator["Recording"]:
-    """Open a file, and nothing else that it names. Whatever goes wrong with it inside the block is a `RowError`."""
+def open_recording(path: Path, *, rough_seeks: bool = False) -> Iterator["Recording"]:
+    """Open a file, and nothing else that it names. Whatever goes wrong with it inside the block is a `RowError`.
+
+    With `rough_seeks`, an MP3 file's table of contents is trusted, which is instant but may be a hundredth of the
+    file off. Otherwise seeking in MP3 reads every frame's header on the way.
+    """
     try:
         with ExitStack() as stack:
             status = path.stat()
@@ -72,6 +76,7 @@ def open_recording(path: Path) -> Iterator["Recording"]:
             overlong_wav = header is Header.UNRELIABLE and file.peek(4).startswith(b"RIFF")
             # With a file object and no protocol allowed, a playlist can open nothing, and a colon is just a colon.
             options = {"protocol_whitelist": "none"} | ({"ignore_length": "1"} if overlong_wav else {})
+            options |= {"fflags": "+fastseek"} if rough_seeks and header is Header.SOUND else {}
             container = stack.enter_context(av.open(file, "r", container_options=options))
             yield Recording(container, header)
     except av.FFmpegError as error:

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from isogloss.corpus.audio import Hertz, Seconds, to_samples
+from isogloss.corpus.audio import Hertz, Seconds, Span, to_samples
 from isogloss.corpus.recording import Block, TruncatedError, open_recording, unreadable
 from isogloss.runtime.cache import file_signature
 
 Signature = tuple[int, ...]
 
+_LONG: Seconds = 600.0
 _OVERVIEW_PIECES = 40
 _OVERVIEW_PIECE: Seconds = 1.5
 
@@ -59,13 +60,17 @@ def _probe(path: Path, _signature: Signature) -> Probe:
         return Probe(recording.rate, recording.channels, duration, is_truncated, recording.can_seek)
 
 
-def pieces(path: Path, spans: Iterable[tuple[Seconds, Seconds]]) -> Iterator[np.ndarray]:
-    """Channels × samples for each span, reached by seeking. A span past the end gives no samples."""
-    can_seek = probe_remains(path).can_seek
-    with open_recording(path) as recording:
+def pieces(path: Path, spans: Iterable[Span], within: Span) -> Iterator[np.ndarray]:
+    """Channels × samples for each span, reached by seeking. A span past the end gives no samples.
+
+    The spans sample the stretch `within`. If that is all of a long recording, it matters little where they land.
+    """
+    facts = probe_remains(path)
+    is_whole = within[1] - within[0] >= max(facts.duration, _LONG)
+    with open_recording(path, rough_seeks=is_whole) as recording:
         for start, end in spans:
             first, last = to_samples(start, recording.rate), to_samples(end, recording.rate)
-            if can_seek:
+            if facts.can_seek:
                 yield _gather(recording.blocks_near(start), first, last, recording.channels)
             else:
                 with open_recording(path) as again:
@@ -88,4 +93,4 @@ def overview(path: Path, start: Seconds, end: Seconds) -> np.ndarray:
         spans = [(start, min(end, start + _OVERVIEW_PIECES * _OVERVIEW_PIECE))]
     else:
         spans = [(at, at + _OVERVIEW_PIECE) for at in np.linspace(start, end - _OVERVIEW_PIECE, _OVERVIEW_PIECES)]
-    return np.concatenate(list(pieces(path, spans)), axis=1)
+    return np.concatenate(list(pieces(path, spans, (start, end))), axis=1)

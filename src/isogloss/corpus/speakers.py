@@ -39,6 +39,8 @@ class SpeakerSheet:
         name = path or "the table of speakers"
         key = require_column(table.columns, *_KEY_NAMES, source=name)
         table = table[table[key] != ""]
+        if table.empty:
+            raise IsoglossError(f"The column '{key}' of {name} is empty: it must name the speakers.")
         recordings: dict[str, set[str]] = {}
         if column := find_column(table.columns, *_RECORDING_NAMES):
             for speaker, recording in zip(table[key], table.pop(column), strict=True):

@@ -35,7 +35,10 @@ def read_text(path: PathLike) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with `\\n` for every line end."""
     from bs4.dammit import UnicodeDammit
 
-    decoded = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "windows-1252", "latin-1"])
+    data = read_bytes(path)
+    if not data:
+        return ""
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
     text = decoded.unicode_markup or ""
     is_unicode = (decoded.original_encoding or "utf").startswith("utf")
     if "\0" in text or (not is_unicode and _GARBLED.search(text)):

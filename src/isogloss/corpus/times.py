@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from isogloss.corpus.audio import Seconds
@@ -29,7 +30,7 @@ def parse_time(cell: str, mark: str | None = None) -> Seconds | None:
 
     With the table's decimal `mark` known, the other mark may group thousands. Raises `ValueError` for anything else.
     """
-    text = " ".join(cell.casefold().split())
+    text = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
     if text in MISSING:
         return None
     grouping = {".": ",", ",": "."}.get(mark or "", "")

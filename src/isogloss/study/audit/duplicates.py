@@ -79,7 +79,8 @@ def are_copies(one: np.ndarray, other: np.ndarray) -> bool:
     """Whether, going by their bands, the shorter of two rows is the other or a part of it."""
     first, second = sorted((_pattern(one), _pattern(other)), key=len)
     frames = np.count_nonzero(first.any(axis=1))
-    return frames >= _FRAMES[0] and _likeness(first, second) > np.interp(frames, _FRAMES, _LIKENESS_OF_COPIES)
+    threshold = float(np.interp(frames, _FRAMES, _LIKENESS_OF_COPIES))
+    return int(frames) >= _FRAMES[0] and _likeness(first, second) > threshold
 
 
 def _likeness(first: np.ndarray, second: np.ndarray) -> float:

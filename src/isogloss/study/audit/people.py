@@ -26,6 +26,11 @@ def speaker_key(name: str) -> tuple[object, ...]:
     return tuple(part.lstrip("0") if part.isdecimal() else part for part in joined.split()) or (name,)
 
 
+def _label_key(label: str) -> str:
+    """Less is ignored than in a name, since accents and signs tell tones apart: case, spacing, and `.0` or `.`."""
+    return re.sub(r"\.0*$", "", fold(label))
+
+
 def spelling_groups(values: pd.Series, key: Callable[[str], Hashable]) -> list[list[int]]:
     """The rows of each value that occurs under several spellings."""
     spellings: dict[Hashable, list[np.ndarray]] = {}
@@ -63,7 +68,7 @@ def report_labels(corpus: Corpus, label: str, speakers: pd.Series | None, usable
     yield from report_rows(
         corpus, np.flatnonzero(labels == "").tolist(), "warning", "no-label", f"The {label} is missing"
     )
-    yield from report_spellings(labels, spelling_groups(labels, fold), label, "they count as different classes")
+    yield from report_spellings(labels, spelling_groups(labels, _label_key), label, "they count as different classes")
     if labels[labels != ""].nunique() < 2:
         yield Finding("warning", "small-class", f"There is nothing to tell apart: {label} has fewer than two values.")
     elif speakers is not None:
