@@ -16,10 +16,10 @@ _SHARE_OF_CLIPS = 8.0
 def present(exhibit: Exhibit, catalogue: Catalogue) -> Block:
     if exhibit.data.empty:
         return Prose(f"{exhibit.title}: there is nothing to show.", "aside")
-    return _table(exhibit, catalogue) if exhibit.kind == "table" else _plate(exhibit, catalogue)
+    return tabulate(exhibit, catalogue) if exhibit.kind == "table" else _plate(exhibit, catalogue)
 
 
-def _table(exhibit: Exhibit, catalogue: Catalogue) -> Table:
+def tabulate(exhibit: Exhibit, catalogue: Catalogue) -> Table:
     shown = exhibit.data.head(MOST_TABLE_ROWS)
     headings = list(map(heading, shown.columns))
     columns = [[Cell(text, numeric=is_numeric(column)) for text in as_text(column)] for _, column in shown.items()]

@@ -100,9 +100,14 @@ def _save(block: Table | Plate, folder: FigureFolder) -> _Files:
         settle(figure)
         save = partial(figure.savefig, dpi=_RASTER_DPI)
         # Without dates, the same results give the same bytes.
-        drawings = {"svg": partial(save, metadata={"Date": None}), "pdf": partial(save, metadata={"CreationDate": None})}
+        drawings = {
+            "svg": partial(save, metadata={"Date": None}),
+            "pdf": partial(save, metadata={"CreationDate": None}),
+        }
         files = folder.add(block.name, {**drawings, **writers})
-    return _Files(_links(files), base64.b64encode(files["svg"].read_bytes()).decode(), figure.get_size_inches().tolist())
+    return _Files(
+        _links(files), base64.b64encode(files["svg"].read_bytes()).decode(), figure.get_size_inches().tolist()
+    )
 
 
 def _links(files: dict[str, Path]) -> dict[str, str]:
