@@ -14,7 +14,7 @@ from isogloss.phonetics.alignment import Alignment
 from isogloss.phonetics.grids import GridFolder, Turn
 from isogloss.phonetics.transcript import tokenise
 from isogloss.runtime.errors import IsoglossError, RowError
-from isogloss.runtime.files import PathLike
+from isogloss.runtime.files import PathLike, check_writable
 from isogloss.runtime.parallel import using
 from isogloss.runtime.progress import log
 from isogloss.runtime.spreadsheet import write_csv
@@ -61,8 +61,8 @@ def align(
     if output is not None:
         files = [Path(output) / f"{name}.csv" for name in _TABLES]
         rows.protect(*files)
-        if lexicon is not None and Path(lexicon).resolve() in [file.resolve() for file in files]:
-            raise IsoglossError(f"The lexicon {lexicon} would be overwritten: move it, or choose another output.")
+        for file in files if lexicon else ():
+            check_writable(file, inputs=[lexicon])
         grids = GridFolder(rows, Path(output), overwrite)
     outcomes: dict[int, Alignment | RowError] = {}
     guessed = []

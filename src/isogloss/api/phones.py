@@ -20,7 +20,7 @@ from isogloss.phonetics.recogniser.training import HeldOutErrors, Transcribed, t
 from isogloss.phonetics.sidecar import transcript_of
 from isogloss.phonetics.transcript import Pronouncer
 from isogloss.runtime.errors import IsoglossError, RowError
-from isogloss.runtime.files import PathLike
+from isogloss.runtime.files import PathLike, check_writable
 from isogloss.runtime.parallel import parallel_map, using
 from isogloss.runtime.spreadsheet import write_csv
 
@@ -67,10 +67,7 @@ def train_phones(
     rows = Corpus.read(corpus, where=where, speakers=speakers, tier=tier)
     if output is not None:
         rows.protect(output)
-        if Path(output).is_dir() or any(
-            file and Path(file).resolve() == Path(output).resolve() for file in (lexicon, start_from)
-        ):
-            raise IsoglossError(f"Cannot write {output}: it is a folder or an input, so give the name of a new file.")
+        check_writable(output, inputs=filter(None, (lexicon, start_from)))
     pronouncer = Pronouncer.create(language, lexicon)
     start = None if start_from is None else Recogniser.load(start_from)
     usable: dict[int, Transcribed] = {}

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from isogloss.cli.options import CorpusPath, Jobs, OutputFolder, Seed, Speakers, Tier, Where
+from isogloss.cli.options import CorpusPath, Jobs, OutputFolder, Scheduler, Seed, Speakers, Tier, Where
 from isogloss.cli.outcomes import finish, name_of
 
 LexiconFile = Annotated[
@@ -33,25 +33,28 @@ def align(
     speakers: Speakers = None,
     tier: Tier = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     seed: Seed = 0,
 ) -> None:
     """Find the words and phones of transcripts in their recordings, and write TextGrids."""
     from isogloss.api.align import align as run
+    from isogloss.runtime.parallel import using
 
-    result = run(
-        corpus,
-        language=language,
-        lexicon=lexicon,
-        recogniser=recogniser,
-        adapt=adapt,
-        output=output,
-        overwrite=overwrite,
-        where=where,
-        speakers=speakers,
-        tier=tier,
-        jobs=jobs,
-        seed=seed,
-    )
+    with using(scheduler=scheduler):
+        result = run(
+            corpus,
+            language=language,
+            lexicon=lexicon,
+            recogniser=recogniser,
+            adapt=adapt,
+            output=output,
+            overwrite=overwrite,
+            where=where,
+            speakers=speakers,
+            tier=tier,
+            jobs=jobs,
+            seed=seed,
+        )
     if len(result.guessed):
         echo(f"Words that eSpeak NG pronounced: {result.guessed['word'].nunique():,}, in {output / 'guessed.csv'}.")
     if missing := result.recordings["missing"].sum():

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option, Typer, echo
 
 from isogloss.cli.align import LexiconFile, Overwrite
-from isogloss.cli.options import CorpusPath, Jobs, OutputFolder, Seed, Speakers, Tier, Where
+from isogloss.cli.options import CorpusPath, Device, Jobs, OutputFolder, Scheduler, Seed, Speakers, Tier, Where
 from isogloss.cli.outcomes import finish
 
 app = Typer(help="Train a phone recogniser, or recognise phones with one.", no_args_is_help=True)
@@ -27,25 +27,29 @@ def train(
     speakers: Speakers = None,
     tier: Tier = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    device: Device = "cpu",
     seed: Seed = 0,
 ) -> None:
     """Train a phone recogniser on transcribed recordings."""
     from isogloss.api.phones import train_phones
+    from isogloss.runtime.parallel import using
 
-    result = train_phones(
-        corpus,
-        language=language,
-        lexicon=lexicon,
-        start_from=start_from,
-        epochs=epochs,
-        hold_out=hold_out,
-        output=output,
-        where=where,
-        speakers=speakers,
-        tier=tier,
-        jobs=jobs,
-        seed=seed,
-    )
+    with using(scheduler=scheduler, device=device):
+        result = train_phones(
+            corpus,
+            language=language,
+            lexicon=lexicon,
+            start_from=start_from,
+            epochs=epochs,
+            hold_out=hold_out,
+            output=output,
+            where=where,
+            speakers=speakers,
+            tier=tier,
+            jobs=jobs,
+            seed=seed,
+        )
     if lexicon and result.guessed:
         echo(f"Words that eSpeak NG pronounced: {' '.join(result.guessed)}")
     echo(f"Wrote {output}, with the phones {' '.join(result.recogniser.phones[1:])}")
@@ -68,21 +72,24 @@ def decode(
     speakers: Speakers = None,
     tier: Tier = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     seed: Seed = 0,
 ) -> None:
     """Recognise phones with no transcript, and write TextGrids and lattices."""
     from isogloss.api.phones import decode_phones
+    from isogloss.runtime.parallel import using
 
-    result = decode_phones(
-        corpus,
-        recogniser=recogniser,
-        lattices=lattices,
-        output=output,
-        overwrite=overwrite,
-        where=where,
-        speakers=speakers,
-        tier=tier,
-        jobs=jobs,
-        seed=seed,
-    )
+    with using(scheduler=scheduler):
+        result = decode_phones(
+            corpus,
+            recogniser=recogniser,
+            lattices=lattices,
+            output=output,
+            overwrite=overwrite,
+            where=where,
+            speakers=speakers,
+            tier=tier,
+            jobs=jobs,
+            seed=seed,
+        )
     finish(result.recordings, "Decoded")

@@ -1,6 +1,6 @@
 """Writing timed words and phones as TextGrids, beside the tiers that the user had."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -22,11 +22,12 @@ _LEDGER = ".isogloss-written"
 
 @dataclass(frozen=True)
 class Turn:
-    """What was found in the row `index` of a corpus, with times from the row's start."""
+    """What was found in the row `index` of a corpus, with times from the row's start. `tiers` are further ones."""
 
     index: int
     words: Sequence[TimedWord]
     phones: Sequence[TimedPhone]
+    tiers: Mapping[str, Sequence[TimedPhone]] = field(default_factory=dict)
 
 
 @dataclass
@@ -78,31 +79,31 @@ class GridFolder:
         duration = decoding.probe(recording).duration
         file = annotation_beside(recording) or self._linked.get(recording)
         theirs = read_annotation(file) if file else Annotation((), duration)
-        pairs = self._pairs(turns)
+        voices = self._voices(turns)
         ours = [
-            Tier(f"{voice} - {kind}" if len(pairs) > 1 else kind, tuple(intervals))
-            for voice, pair in pairs.items()
-            for kind, intervals in zip(("words", "phones"), pair, strict=True)
+            Tier(f"{voice} - {kind}" if len(voices) > 1 else kind, tuple(intervals))
+            for voice, tiers in voices.items()
+            for kind, intervals in tiers.items()
         ]
         names = {tier.name for tier in ours}
         kept = [replace(tier, name=f"{tier.name} (original)") if tier.name in names else tier for tier in theirs.tiers]
         return replace(theirs, tiers=(*kept, *ours), end=max(theirs.end, duration))
 
-    def _pairs(self, turns: Sequence[Turn]) -> dict[str, tuple[list[Interval], list[Interval]]]:
-        """Words and phones by voice. A turn that overlaps an earlier one of the same voice opens a further pair."""
-        pairs: dict[str, tuple[list[Interval], list[Interval]]] = {}
+    def _voices(self, turns: Sequence[Turn]) -> dict[str, dict[str, list[Interval]]]:
+        """Each voice's tiers. A turn that overlaps an earlier one of the same voice opens a further set."""
+        voices: dict[str, dict[str, list[Interval]]] = {}
         for turn in sorted(turns, key=lambda turn: self.corpus.segments[turn.index].start):
             row = self.corpus.segments[turn.index]
-            phones = [_interval(row, phone, phone.label) for phone in turn.phones]
             voice = name = self._voice(turn.index)
             for number in count(2):
-                earlier = pairs.setdefault(name, ([], []))[1]
-                if not (earlier and phones and earlier[-1].end > phones[0].start + 1e-6):
+                earlier = voices.setdefault(name, {"words": [], "phones": []})["phones"]
+                if not (earlier and turn.phones and earlier[-1].end > row.start + turn.phones[0].start + 1e-6):
                     break
                 name = f"{voice} {number}"
-            pairs[name][0].extend(_interval(row, word, word.text) for word in turn.words)
-            pairs[name][1].extend(phones)
-        return pairs
+            voices[name]["words"] += [_interval(row, word, word.text) for word in turn.words]
+            for kind, timed in {"phones": turn.phones, **turn.tiers}.items():
+                voices[name].setdefault(kind, []).extend(_interval(row, phone, phone.label) for phone in timed)
+        return voices
 
     def _voice(self, index: int) -> str:
         row = self.corpus.segments[index]

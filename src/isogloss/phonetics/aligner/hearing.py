@@ -14,7 +14,6 @@ from isogloss.phonetics.recogniser.spectra import cepstral_frames
 from isogloss.phonetics.transcript import Word
 from isogloss.runtime.modelfile import state_digest
 
-_PRIOR_WEIGHT = 1.0
 _MIXTURE_WEIGHT = 0.3
 _FILLER_STAY = 0.99
 _FILLER_ENTRY = -25.0
@@ -46,18 +45,20 @@ class Hearing:
     def stay(self) -> np.ndarray:
         return np.append(self.recogniser.stay[self.columns], _FILLER_STAY)
 
-    def graph(self, words: Sequence[Word]) -> tuple[HmmGraph, np.ndarray]:
+    def graph(self, words: Sequence[Word], *, optional: bool = False) -> tuple[HmmGraph, np.ndarray]:
         """`Inventory.transcript_graph` with durations, where any pause may hold the filler between two silences."""
-        graph, places = self.inventory.transcript_graph(words, [(STATES // 2, self.filler, STATES // 2)])
+        graph, places = self.inventory.transcript_graph(
+            words, [(STATES // 2, self.filler, STATES // 2)], optional=optional
+        )
         entering = (graph.emissions[graph.targets] == self.filler) & (graph.sources != graph.targets)
         graph.weights[entering] += _FILLER_ENTRY
         return graph.timed(self.stay), places
 
     def scores(self, spectra: np.ndarray, log_posteriors: np.ndarray, filler_cost: float) -> np.ndarray:
         """Frames × emissions, from the recogniser's posteriors. The filler is `filler_cost` under each frame's best."""
-        scores = log_posteriors - np.float32(_PRIOR_WEIGHT) * self.recogniser.log_priors
+        scores = log_posteriors - self.recogniser.log_priors
         if self.mixtures is not None:
             bank = self.mixtures.bank(np.arange(self.filler))
             scores = scores[:, self.columns] + _MIXTURE_WEIGHT * bank.log_likelihoods(cepstral_frames(spectra))
-            filler_cost *= 1 + 2 * _MIXTURE_WEIGHT
+            filler_cost *= 1 + 2 * _MIXTURE_WEIGHT  # The mixtures widen the gaps between states.
         return np.hstack([scores, scores.max(axis=1, keepdims=True) - np.float32(filler_cost)])

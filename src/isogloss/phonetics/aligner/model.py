@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from isogloss.corpus.audio import Audio
 from isogloss.corpus.segment import Segment
-from isogloss.engines.hmm import NoPathError
 from isogloss.features.cepstra import HOP
 from isogloss.features.excerpt import Excerpt
 from isogloss.phonetics.aligner.adaptation import adapt
 from isogloss.phonetics.aligner.hearing import Hearing
-from isogloss.phonetics.aligner.pieces import Piece, cut_into_pieces
-from isogloss.phonetics.aligner.placing import place
+from isogloss.phonetics.aligner.pieces import cut_into_pieces
+from isogloss.phonetics.aligner.placing import Placement, fewest_phones, place, place_piece
 from isogloss.phonetics.alignment import Alignment, TimedPhone, TimedWord
 from isogloss.phonetics.recogniser import Recogniser
 from isogloss.phonetics.recogniser.inventory import STATES
@@ -26,9 +26,9 @@ from isogloss.runtime.errors import RowError
 from isogloss.runtime.files import PathLike
 from isogloss.runtime.parallel import parallel_map
 
-_REVISION = 1
-_LONGEST_PIECE = 30_000
-_MISFIT_AT_HALF = 3.0
+_REVISION = 2
+_MOST_FRAMES_UNCUT = 9000
+_MISFIT_AT_HALF = 2.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,8 @@ class Aligner:
                 outcomes.setdefault(index, words)
             elif index not in outcomes:
                 rows[index] = (segments[index], words)
-        outcomes |= zip(rows, parallel_map(self._align_row, list(rows.values()), description="Aligning"), strict=True)
+        aligned = parallel_map(partial(_align_row, self.hearing), list(rows.values()), description="Aligning")
+        outcomes |= zip(rows, aligned, strict=True)
         return [outcomes[index] for index in range(len(segments))]
 
     def adapted(self, segments: Sequence[Segment], outcomes: Sequence[Alignment | RowError]) -> "Aligner | None":
@@ -76,59 +77,46 @@ class Aligner:
         except RowError as error:
             return error.with_traceback(None)
 
-    def _align_row(self, row: tuple[Segment, list[Word]]) -> Alignment | RowError:
-        segment, words = row
-        phones = [[variant.phones for variant in word.variants] for word in words]
-        key = cache.digest("alignment", _REVISION, self.hearing.digest, SPECTRA.key_for(Excerpt(segment)), phones)
-        try:
-            if (found := cache.get(key)) is None:
-                cache.put(key, found := _search(self.hearing, row_spectra(segment), words))
-        except RowError as error:
-            return error.with_traceback(None)
-        return _alignment(words, found)
 
-
-def _search(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word]) -> cache.Arrays:
-    """The phones of all the pieces, as the columns of a `Placement`."""
-    if STATES * sum(min(len(variant.phones) for variant in word.variants) for word in words) > len(spectra):
-        raise RowError("it is too short for its transcript, at 30 ms a phone")
-    parts = [
-        part for piece in cut_into_pieces(hearing, spectra, words) if (part := _placed(hearing, spectra, words, piece))
-    ]
-    if not parts:
-        raise RowError("its transcript could not be followed through it: check that the two belong together")
-    return dict(
-        zip(
-            ("words", "variants", "starts", "ends", "misfits"),
-            map(np.concatenate, zip(*parts, strict=True)),
-            strict=True,
-        )
-    )
-
-
-def _placed(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word], piece: Piece) -> tuple[np.ndarray, ...]:
-    if not words[piece.words] or len(spectra[piece.frames]) > _LONGEST_PIECE:
-        return ()
+def _align_row(hearing: Hearing, row: tuple[Segment, list[Word]]) -> Alignment | RowError:
+    segment, words = row
+    phones = [[variant.phones for variant in word.variants] for word in words]
+    key = cache.digest("alignment", _REVISION, hearing.digest, SPECTRA.key_for(Excerpt(segment)), phones)
     try:
-        found = place(hearing, spectra[piece.frames], words[piece.words])
-    except NoPathError:
-        return ()
-    offset = piece.frames.start
-    return found.words + piece.words.start, found.variants, found.starts + offset, found.ends + offset, found.misfits
+        if (found := cache.get(key)) is None:
+            cache.put(key, found := _search(hearing, row_spectra(segment), words)._asdict())
+    except RowError as error:
+        return error.with_traceback(None)
+    return _alignment(words, Placement(**found))
+
+
+def _search(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word]) -> Placement:
+    if STATES * fewest_phones(words) > len(spectra):
+        raise RowError("it is too short for its transcript, at 30 ms a phone")
+    if len(spectra) <= _MOST_FRAMES_UNCUT:
+        return place(hearing, spectra, words)
+    parts = [place_piece(hearing, spectra, words, piece) for piece in cut_into_pieces(hearing, spectra, words)]
+    found = Placement(*map(np.concatenate, zip(*parts, strict=True)))
+    if not len(found.words):
+        raise RowError("its transcript could not be followed through it: check that the two belong together")
+    return found
 
 
 def _confidence(misfit: float) -> float:
     return round(0.5 ** (float(misfit) / _MISFIT_AT_HALF) ** 2, 3)
 
 
-def _alignment(words: Sequence[Word], found: cache.Arrays) -> Alignment:
-    starts, ends = (np.round(found[name] * HOP, 3).tolist() for name in ("starts", "ends"))
-    placed, firsts, counts = np.unique(found["words"], return_index=True, return_counts=True)
-    misfits = np.add.reduceat(found["misfits"], firsts) / counts
+def _alignment(words: Sequence[Word], found: Placement) -> Alignment:
+    """The row's confidence is that of its phones, times the shares of the words and of the speech that were matched."""
+    starts, ends = (np.round(frames * HOP, 3).tolist() for frames in (found.starts, found.ends))
+    placed, firsts, counts = np.unique(found.words, return_index=True, return_counts=True)
+    misfits = np.add.reduceat(found.misfits, firsts) / counts
     timed = []
-    for word, first, misfit in zip(placed, firsts, misfits, strict=True):
-        said = words[word].variants[found["variants"][first]]
+    for word, first, misfit in zip(placed.tolist(), firsts.tolist(), misfits, strict=True):
+        said = words[word].variants[found.variants[first]]
         phones = tuple(TimedPhone(phone, starts[at], ends[at]) for at, phone in enumerate(said.phones, first))
         timed.append(TimedWord(words[word].text, phones[0].start, phones[-1].end, _confidence(misfit), said, phones))
-    missing = {int(word): words[word].text for word in np.setdiff1d(np.arange(len(words)), placed)}
-    return Alignment(tuple(timed), _confidence(found["misfits"].mean()) * len(placed) / len(words), missing)
+    missing = {word: words[word].text for word in sorted(set(range(len(words))) - set(placed.tolist()))}
+    explained = float(np.sum(found.ends - found.starts))
+    matched = len(placed) / len(words) * explained / (explained + len(found.unexplained))
+    return Alignment(tuple(timed), round(matched * _confidence(found.misfits.mean()), 3), missing)

@@ -17,9 +17,6 @@ from isogloss.phonetics.aligner.hearing import Hearing
 from isogloss.phonetics.recogniser.inventory import STATES
 from isogloss.phonetics.transcript import Word
 
-WHOLE_FRAMES = 9000
-"""A row of up to 90 s is one piece."""
-
 _WINDOW = 3000
 _WORDS_AHEAD = (250, 3000)
 _BEAM = 150.0
@@ -37,7 +34,7 @@ def cut_into_pieces(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word]
     """Consecutive pieces that hold every frame and every word."""
     cuts = [(0, 0)]
     start, lost = 0, False
-    while len(spectra) > WHOLE_FRAMES and len(spectra) - start > _WINDOW // 3:
+    while len(spectra) - start > _WINDOW // 3:
         first = cuts[-1][1]
         found = _safe_cuts(hearing, spectra[start : start + _WINDOW], words[first : first + _WORDS_AHEAD[lost]])
         cuts += [(start + frame, first + word) for frame, word in found]

@@ -1,26 +1,31 @@
 """Placing the words of one piece of a recording, and judging how well they fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from isogloss.engines.hmm import BestPath, forward_backward, viterbi
 from isogloss.engines.hmm_graphs import unit_graph
 from isogloss.phonetics.aligner.hearing import Hearing
+from isogloss.phonetics.aligner.pieces import Piece
 from isogloss.phonetics.recogniser.inventory import STATES
 from isogloss.phonetics.transcript import Word
 
 _BEAM = 250.0
 _FILLER_COST = 5.0
 _EDGE_SCALE = 0.4
+_BLOCK = 3000
+_LONGEST_PIECE = 30_000
+_FEWEST_FRAMES_A_PHONE = 4.5
+_EDGE_WORDS = 20
 
 
-@dataclass(frozen=True, eq=False)
-class Placement:
-    """For each phone, its word, that word's variant, its edges in frames and its misfit; and each frame's emission.
+class Placement(NamedTuple):
+    """For each phone, its word, that word's variant, its edges in frames and its misfit.
 
     A frame's misfit is how far, in log posterior, its phone falls short of the phone that the recogniser prefers.
+    `unexplained` lists the frames that sound like speech and that went to the filler.
     """
 
     words: np.ndarray
@@ -28,23 +33,59 @@ class Placement:
     starts: np.ndarray
     ends: np.ndarray
     misfits: np.ndarray
-    emissions: np.ndarray
+    unexplained: np.ndarray
 
 
-def place(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word]) -> Placement:
-    """Raises `NoPathError` if there are too few frames for the words."""
+def place(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word], *, optional: bool = False) -> Placement:
+    """Raises `NoPathError` if there are too few frames for the words. With `optional`, any may be left out."""
     log_posteriors = hearing.recogniser.log_posteriors(spectra)
     scores = hearing.scores(spectra, log_posteriors, _FILLER_COST)
-    graph, places = hearing.graph(words)
+    graph, places = hearing.graph(words, optional=optional)
     best = viterbi(graph, scores, beam=_BEAM)
     units, edges = best.visits()
     slots, variants, _ = places[units].T
     spoken = np.flatnonzero(slots % 2)
     misfits = np.add.reduceat(_misfits(hearing, log_posteriors, best.emissions), edges[:-1]) / np.diff(edges)
+    filled = np.flatnonzero(best.emissions == hearing.filler)
+    unexplained = filled[_is_speech(log_posteriors[filled])]
     edges = _expected_edges(hearing, best, scores)
     return Placement(
-        slots[spoken] // 2, variants[spoken], edges[spoken], edges[spoken + 1], misfits[spoken], best.emissions
+        slots[spoken] // 2, variants[spoken], edges[spoken], edges[spoken + 1], misfits[spoken], unexplained
     )
+
+
+def place_piece(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word], piece: Piece) -> Placement:
+    """One piece of a long row, counted from the row's first word and frame.
+
+    Where a piece holds more words than anyone could say in its time, a passage was not spoken. Then only the words at
+    its two ends are looked for.
+    """
+    spectra, chosen = spectra[piece.frames], np.arange(piece.words.start, piece.words.stop)
+    crowded = _FEWEST_FRAMES_A_PHONE * fewest_phones(words[piece.words]) > len(spectra)
+    if crowded:
+        chosen = np.union1d(chosen[:_EDGE_WORDS], chosen[-_EDGE_WORDS:])
+    if len(chosen) and STATES <= len(spectra) <= _LONGEST_PIECE:
+        found = place(hearing, spectra, [words[word] for word in chosen], optional=crowded)
+    else:
+        found = _place_nothing(hearing, spectra)
+    frames = {name: getattr(found, name) + piece.frames.start for name in ("starts", "ends", "unexplained")}
+    return found._replace(words=chosen[found.words], **frames)
+
+
+def fewest_phones(words: Sequence[Word]) -> int:
+    return sum(min(len(variant.phones) for variant in word.variants) for word in words)
+
+
+def _place_nothing(hearing: Hearing, spectra: np.ndarray) -> Placement:
+    """A stretch of any length without words: all of its speech is unexplained."""
+    blocks = (spectra[start : start + _BLOCK] for start in range(0, len(spectra), _BLOCK))
+    speech = np.concatenate([_is_speech(hearing.recogniser.log_posteriors(block)) for block in blocks])
+    none = np.empty(0, int)
+    return Placement(none, none, none, none, none, np.flatnonzero(speech))
+
+
+def _is_speech(log_posteriors: np.ndarray) -> np.ndarray:
+    return log_posteriors.argmax(axis=1) >= STATES
 
 
 def _misfits(hearing: Hearing, log_posteriors: np.ndarray, emissions: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from isogloss.phonetics.recogniser.context import REACH, trajectory_basis
-from isogloss.phonetics.recogniser.spectra import BANDS, band_centres
+from isogloss.phonetics.recogniser.spectra import BANDS, band_centres, interpolation, warp_matrix
 
 MARGIN = 19
 """The frames on either side that the fastest tempo needs."""
@@ -49,20 +49,14 @@ class DistortedContexts:
         """Mostly near the speaker's own, but at times as slow as words read from a list."""
         slow = self._random.random() < 0.1
         rate = self._random.uniform(0.45, 0.8) if slow else min(self._random.lognormal(0, 0.1), MARGIN / REACH)
-        return trajectory_basis() @ _interpolation(MARGIN + rate * np.arange(-REACH, REACH + 1), 2 * MARGIN + 1)
+        return trajectory_basis() @ interpolation(MARGIN + rate * np.arange(-REACH, REACH + 1), 2 * MARGIN + 1)
 
     def _voice(self) -> np.ndarray:
         """A longer or shorter vocal tract (Jaitly and Hinton 2013); at times with some bands lost."""
-        centres = band_centres()
-        warp = _interpolation(np.interp(centres * self._random.lognormal(0, 0.08), centres, np.arange(BANDS)), BANDS)
+        warp = warp_matrix(self._random.lognormal(0, 0.08))
         if self._random.random() < 0.15:
-            warp[centres > self._random.uniform(3800, 6000)] = 0
+            warp[:, band_centres() > self._random.uniform(3800, 6000)] = 0
         if self._random.random() < 0.25:
             lost = self._random.integers(BANDS)
-            warp[lost : lost + self._random.integers(1, 5)] = 0
-        return warp.T * self._random.lognormal(0, 0.1)
-
-
-def _interpolation(points: np.ndarray, size: int) -> np.ndarray:
-    """Points × size: the weights that interpolate linearly between `size` values."""
-    return np.maximum(1 - np.abs(points[:, None] - np.arange(size)), 0)
+            warp[:, lost : lost + self._random.integers(1, 5)] = 0
+        return warp * self._random.lognormal(0, 0.1)

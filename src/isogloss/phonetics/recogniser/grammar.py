@@ -6,10 +6,10 @@ import numpy as np
 
 from isogloss.engines.hmm import HmmGraph
 from isogloss.engines.hmm_graphs import unit_graph
+from isogloss.engines.ngram import NgramModel
 from isogloss.phonetics.recogniser.inventory import STATES
 
 _MOST_HISTORIES = 1200
-_DISCOUNT = 0.8
 
 
 def count_trigrams(strings: Iterable[np.ndarray]) -> np.ndarray:
@@ -19,27 +19,19 @@ def count_trigrams(strings: Iterable[np.ndarray]) -> np.ndarray:
     return np.column_stack(np.unique(triples, axis=0, return_counts=True)).astype(np.int32)
 
 
-def _smoothed(counts: np.ndarray, fallback: np.ndarray) -> np.ndarray:
-    """Absolute discounting along the last axis."""
-    kept = np.maximum(counts - _DISCOUNT, 0) / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
-    return kept + (1 - kept.sum(axis=-1, keepdims=True)) * fallback
-
-
 def trigram_graph(trigrams: np.ndarray, size: int, *, weight: float, bonus: float) -> tuple[HmmGraph, np.ndarray]:
     """A loop over `size` phones, and the phone of each unit. Entering a phone weighs `weight` × log p + `bonus`.
 
     A unit is a phone after one particular phone, for the commonest such pairs, or else a phone after any.
     """
-    counts = np.zeros((size, size, size))
-    counts[tuple(trigrams[:, :3].T)] = trigrams[:, 3]
-    bigram = _smoothed(counts.sum(axis=0), _smoothed(counts.sum(axis=(0, 1)), np.full(size, 1 / size)))
-    histories = counts.sum(axis=2).ravel()
+    model = NgramModel.fit(trigrams[:, :3], trigrams[:, 3].astype(float), size)
+    histories = np.bincount(trigrams[:, 0] * size + trigrams[:, 1], trigrams[:, 3])
     common = np.argsort(-histories, kind="stable")[: min(_MOST_HISTORIES, np.count_nonzero(histories))]
     earlier, later = np.divmod(common, size)
     phones = np.concatenate([np.arange(size), later])
     unit_of_pair = np.tile(np.arange(size), (size, 1))
     unit_of_pair[earlier, later] = size + np.arange(len(common))
-    weights = weight * np.log(np.vstack([bigram, _smoothed(counts[earlier, later], bigram[later])])) + bonus
+    weights = weight * np.vstack([model.table(2), model.table(3)[earlier, later]]) + bonus
     initial = np.concatenate([[0.0], weights[0, 1:], np.full(len(common), -np.inf)])
     units = (STATES * phones[:, None] + np.arange(STATES)).tolist()
     sources = np.repeat(np.arange(len(phones)), size)

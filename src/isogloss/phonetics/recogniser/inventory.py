@@ -55,15 +55,17 @@ class Inventory:
                 self._units[phone] = self.unit(similarity.nearest(phone, self.phones[1:]))
         return self._units[phone]
 
-    def transcript_graph(self, words: Sequence[Word], pauses: Sequence[Unit] = ()) -> tuple[HmmGraph, np.ndarray]:
+    def transcript_graph(
+        self, words: Sequence[Word], pauses: Sequence[Unit] = (), *, optional: bool = False
+    ) -> tuple[HmmGraph, np.ndarray]:
         """The words in order, in any of their pronunciations, as `sequence_graph` returns them.
 
-        Word w is slot 2w + 1. The even slots are optional, and hold silence or one of the further `pauses`.
+        Word w is slot 2w + 1. The even slots may be passed over, and hold silence or one of the further `pauses`.
         """
         between = [[unit] for unit in (self.unit(SILENCE), *pauses)]
         slots = [Slot(between, optional=True)]
         for word in words:
-            slots.append(Slot([[self.unit(phone) for phone in variant.phones] for variant in word.variants]))
+            slots.append(Slot([[self.unit(phone) for phone in variant.phones] for variant in word.variants], optional))
             slots.append(Slot(between, optional=True, weight=_PAUSE_WEIGHT))
         slots[-1] = slots[0]
         return sequence_graph(slots)

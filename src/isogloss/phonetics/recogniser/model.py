@@ -13,6 +13,7 @@ from isogloss.engines.hmm import HmmGraph, forward_backward, viterbi
 from isogloss.engines.hmm_graphs import loop_graph
 from isogloss.engines.lattice import Lattice, draw_lattice
 from isogloss.engines.network import Network
+from isogloss.engines.softmax import log_softmax
 from isogloss.features.cepstra import HOP
 from isogloss.features.store import Feature
 from isogloss.phonetics.alignment import TimedPhone
@@ -32,7 +33,7 @@ _KIND = "phone recogniser"
 _BLOCK = 3000
 # Chosen on held-out speakers of LibriSpeech's training part.
 _GRAMMAR_WEIGHT, _PHONE_BONUS, _BEAM = 2.0, 2.0, 16.0
-_LATTICE_SCALE, _LATTICE_PENALTY, _LATTICE_BEAM, _LATTICE_FLOOR = 0.6, 2.0, 8.0, 0.003
+_LATTICE_BEAM = 8.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,10 +90,7 @@ class Recogniser:
         """Frames × emissions, for the frames from `start` to `stop`."""
         stop = len(spectra) if stop is None else stop
         logits = self.network.activations(contexts(spectra, start, stop), -1).reshape(-1, len(self.stay))
-        logits = logits[: stop - start]
-        logits -= logits.max(axis=1, keepdims=True)
-        logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
-        return logits
+        return log_softmax(logits[: stop - start])
 
     def decode(self, audio: Audio) -> list[TimedPhone]:
         """The likeliest phones under the recogniser's trigram. Pauses are the gaps between them."""
@@ -116,14 +114,19 @@ class Recogniser:
         """
         return self.lattice_of_spectra(spectra_of(audio))[0]
 
-    def lattice_of_spectra(self, spectra: np.ndarray) -> tuple[Lattice, np.ndarray]:
-        """The lattice, and the labels along its best path."""
-        parts = []
+    def lattice_of_spectra(
+        self, spectra: np.ndarray, *, scale: float = 0.6, penalty: float = 2.0, floor: float = 0.003
+    ) -> tuple[Lattice, np.ndarray]:
+        """The lattice, and the labels along its best path.
+
+        Scores are multiplied by `scale`, each phone costs `penalty`, and arcs with a posterior under `floor` are cut.
+        """
+        loop, parts = _phone_loop(self, penalty), []
         for start, scores in self._scored_blocks(spectra):
-            scores *= _LATTICE_SCALE
-            best = viterbi(self._loop, scores, beam=_LATTICE_BEAM)
-            posteriors = forward_backward(self._loop, scores, beam=_LATTICE_BEAM)
-            arcs = draw_lattice(posteriors, best, floor=_LATTICE_FLOOR, resolution=STATES)
+            scores *= scale
+            best = viterbi(loop, scores, beam=_LATTICE_BEAM)
+            posteriors = forward_backward(loop, scores, beam=_LATTICE_BEAM)
+            arcs = draw_lattice(posteriors, best, floor=floor, resolution=STATES)
             parts.append((arcs.starts + start, arcs.ends + start, arcs.labels, arcs.posteriors, best.visits()[0]))
         *columns, labels = map(np.concatenate, zip(*parts, strict=True))
         return Lattice(*columns), labels
@@ -146,11 +149,12 @@ class Recogniser:
         graph, phones = trigram_graph(self.trigrams, len(self.phones), weight=_GRAMMAR_WEIGHT, bonus=_PHONE_BONUS)
         return graph.timed(self.stay), phones
 
-    @cached_property
-    def _loop(self) -> HmmGraph:
-        weights = np.full((len(self.phones),) * 2, -_LATTICE_PENALTY)
-        weights[0, 0] = -np.inf  # A pause is one unit, however long.
-        return loop_graph([self.inventory.unit(phone) for phone in self.phones], weights).timed(self.stay)
+
+@lru_cache(maxsize=8)
+def _phone_loop(recogniser: Recogniser, penalty: float) -> HmmGraph:
+    weights = np.full((len(recogniser.phones),) * 2, -penalty, float)
+    weights[0, 0] = -np.inf  # A pause is one unit, however long.
+    return loop_graph([recogniser.inventory.unit(phone) for phone in recogniser.phones], weights).timed(recogniser.stay)
 
 
 @lru_cache(maxsize=8)

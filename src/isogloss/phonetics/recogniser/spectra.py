@@ -33,6 +33,17 @@ def band_centres() -> np.ndarray:
     return np.geomspace(_LOWEST + 700, _HIGHEST + 700, BANDS + 2)[1:-1] - 700
 
 
+def interpolation(points: np.ndarray, size: int) -> np.ndarray:
+    """Points × size: the weights that interpolate linearly between `size` values."""
+    return np.maximum(1 - np.abs(points[:, None] - np.arange(size)), 0)
+
+
+def warp_matrix(factor: float) -> np.ndarray:
+    """In `spectra @ warp_matrix(factor)`, each band holds what lay at `factor` times its frequency."""
+    centres = band_centres()
+    return interpolation(np.interp(centres * factor, centres, np.arange(BANDS)), BANDS).T
+
+
 def loudness(levels: np.ndarray) -> tuple[np.ndarray, float]:
     """Which frames are loud, and so mostly speech; and the level of the loudest, clicks apart."""
     peaks = levels.max(axis=1)
