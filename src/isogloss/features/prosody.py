@@ -8,8 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from isogloss.corpus.audio import Seconds
-from isogloss.features.pitch import STEP, PitchTrack, to_semitones
+from isogloss.corpus.audio import Audio, Seconds
+from isogloss.features.pitch import STEP, PitchTrack, to_semitones, track_pitch
+from isogloss.features.store import Feature
+from isogloss.runtime.cache import Arrays
 
 _SILENCE_DB = 25.0  # Under the loudest frames, as in de Jong and Wempe (2009).
 _DIP_DB = 2.0
@@ -33,8 +35,8 @@ def measure_prosody(track: PitchTrack) -> dict[str, float]:
     """The measures of one stretch of speech, by name."""
     from scipy.signal import find_peaks
 
-    floor = np.percentile(track.intensity, 99) - _SILENCE_DB
-    level = np.maximum(track.intensity - floor, 0)
+    floor = np.percentile(track.level, 99) - _SILENCE_DB
+    level = np.maximum(track.level - floor, 0)
     pauses = runs(level == 0, _SHORTEST_PAUSE)
     pauses = pauses[(pauses[:, 0] > 0) & (pauses[:, 1] < len(level))]
     speaking = np.zeros(len(level), bool)
@@ -60,6 +62,13 @@ def measure_prosody(track: PitchTrack) -> dict[str, float]:
         "syllable_level_step": _of(np.mean, np.abs(np.diff(level[nuclei]))),
         **_modulation(level[speaking]),
     }
+
+
+def describe_prosody(audio: Audio) -> Arrays:
+    return {"measures": np.array(list(measure_prosody(track_pitch(audio)).values()))}
+
+
+PROSODY = Feature(describe_prosody, scope="span", holds_gil=True)
 
 
 def _of(statistic: Callable[[np.ndarray], float], values: np.ndarray) -> float:

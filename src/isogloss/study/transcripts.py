@@ -6,7 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from isogloss.phonetics.alignment import Alignment
-from isogloss.runtime.errors import RowError
+from isogloss.runtime.errors import IsoglossError, RowError
+from isogloss.runtime.progress import log
 from isogloss.study.heldout import HeldOut
 
 # Words that make up over a tenth of running English, and are rare in other languages.
@@ -29,7 +30,12 @@ def align_rows(held_out: HeldOut) -> dict[int, Alignment]:
         return {}
     from isogloss.phonetics.aligner import Aligner
 
-    alignments = Aligner.create(held_out.language or "en").align_all([segments[row] for row in rows])
+    try:
+        aligner = Aligner.create(held_out.language or "en")
+    except IsoglossError as error:  # The figures are worth more than the analyses that would follow them.
+        log.warning("Words and vowels are not analysed. %s", error)
+        return {}
+    alignments = aligner.align_all([segments[row] for row in rows])
     return {
         int(row): alignment
         for row, alignment in zip(rows, alignments, strict=True)

@@ -7,6 +7,7 @@ import numpy as np
 from isogloss.engines.classifiers import Boosting
 from isogloss.systems.mfcc_vectors import VectorSystem
 from isogloss.systems.protocol import LabelledExcerpts
+from isogloss.systems.ranges import check_ranges
 
 
 @dataclass(kw_only=True)
@@ -21,6 +22,17 @@ class MfccBoost(VectorSystem):
     classifier_type = Boosting
     method = "gradient-boosted trees on pieces of cepstra (after Lu and Zhu 2019)"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_ranges(self, trees=(1, 10_000), depth=(1, 10), rate=(1e-4, 1), share=(1e-4, 1))
+
     def fit_vectors(self, vectors: np.ndarray, owners: np.ndarray, data: LabelledExcerpts) -> Boosting:
-        options = {"trees": self.trees, "depth": self.depth}
-        return Boosting.fit(vectors, data.labels[owners], **options, rate=self.rate, share=self.share, seed=data.seed)
+        return Boosting.fit(
+            vectors,
+            data.labels[owners],
+            trees=self.trees,
+            depth=self.depth,
+            rate=self.rate,
+            share=self.share,
+            seed=data.seed,
+        )

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from isogloss.engines.classifiers import positive
 from isogloss.engines.network import Activation, BatchNorm, Conv, Dense, Dropout, Layer, Lstm, Statistics
 from isogloss.systems.mfcc_networks import SequenceSystem
+from isogloss.systems.ranges import check_ranges
 
 
 @dataclass(kw_only=True)
@@ -16,7 +16,10 @@ class MfccLstm(SequenceSystem):
 
     method = "a long short-term memory (Hochreiter and Schmidhuber 1997) on pieces of cepstra"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_ranges(self, units=(1, 1024))
+
     def layers(self) -> Sequence[Layer]:
-        units = positive("units", self.units, most=1024)
-        steps = Conv(units, width=5, stride=3), BatchNorm(), Activation()
-        return *steps, Lstm(units), Statistics(), Dropout(self.dropout), Dense(32), Activation()
+        steps = Conv(self.units, width=5, stride=3), BatchNorm(), Activation()
+        return *steps, Lstm(self.units), Statistics(), Dropout(self.dropout), Dense(32), Activation()

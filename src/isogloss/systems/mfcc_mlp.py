@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isogloss.engines.classifiers import positive
 from isogloss.engines.network import Activation, Dense, Dropout, Layer, Network
 from isogloss.systems.mfcc_networks import Neural
 from isogloss.systems.mfcc_vectors import VectorSystem
 from isogloss.systems.protocol import LabelledExcerpts
+from isogloss.systems.ranges import check_ranges
 
 
 @dataclass(kw_only=True)
@@ -21,10 +21,14 @@ class MfccMlp(VectorSystem, Neural):
     classifier_type = Network
     method = "a multilayer perceptron on pieces of cepstra (after Lu and Zhu 2019)"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_ranges(self, units=(1, 4096))
+
     def layers(self) -> Sequence[Layer]:
         return (
             Dropout(self.dropout),
-            Dense(positive("units", self.units, most=4096)),
+            Dense(self.units),
             Activation(),
             Dropout(self.dropout),
         )

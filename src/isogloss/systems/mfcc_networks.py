@@ -12,10 +12,10 @@ from isogloss.engines.network.trained import Rows
 from isogloss.engines.network.training import Augment
 from isogloss.engines.pieces import Pieces
 from isogloss.features.excerpt import Excerpt
-from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.modelfile import State
 from isogloss.systems.mfcc_pieces import PieceSystem
 from isogloss.systems.protocol import LabelledExcerpts
+from isogloss.systems.ranges import check_ranges
 
 _CHECK_FOLDS = 8
 
@@ -36,8 +36,7 @@ class Neural(PieceSystem):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 0 <= self.dropout < 1:
-            raise IsoglossError(f"The option dropout must be from 0 to under 1, not {self.dropout}.")
+        check_ranges(self, epochs=(1, 1000), rate=(1e-6, 1), batch=(2, 4096), dropout=(0, 0.9), patience=(0, 1000))
         self._schedule = Schedule(self.epochs, self.batch, self.rate, patience=self.patience or self.epochs)
         self._classifier: Network
 

@@ -16,6 +16,7 @@ from isogloss.features.excerpt import Excerpt, View
 from isogloss.features.store import Feature
 from isogloss.runtime.errors import IsoglossError
 from isogloss.systems.protocol import LabelledExcerpts, System
+from isogloss.systems.ranges import check_ranges
 
 _PIECES_A_BATCH = 128
 _FRAMES_A_PROBE = 15
@@ -52,14 +53,7 @@ class PieceSystem(System):
             raise IsoglossError(
                 f"frames={self.frames} is not understood: join any of {', '.join(DESCRIPTIONS)} with +."
             )
-        for option, low, high in (
-            ("deltas", 0, 3),
-            ("length", self.shortest, 3000),
-            ("pieces", 0, 100),
-            ("silence", 0, 1),
-        ):
-            if not low <= getattr(self, option) <= high:
-                raise IsoglossError(f"The option {option} must be from {low} to {high}, not {getattr(self, option)}.")
+        check_ranges(self, deltas=(0, 3), length=(self.shortest, 3000), pieces=(0, 100), silence=(0, 1))
         parse_views(self.augment)
 
     @abstractmethod

@@ -7,6 +7,7 @@ import numpy as np
 from isogloss.engines.classifiers import Svm
 from isogloss.systems.mfcc_vectors import VectorSystem
 from isogloss.systems.protocol import LabelledExcerpts
+from isogloss.systems.ranges import check_ranges
 
 
 @dataclass(kw_only=True)
@@ -18,6 +19,10 @@ class MfccSvm(VectorSystem):
 
     classifier_type = Svm
     method = "a support vector machine on pieces of cepstra (after Lu and Zhu 2019)"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_ranges(self, C=(1e-6, 1e6), gamma=(1e-6, 1e6))
 
     def fit_vectors(self, vectors: np.ndarray, owners: np.ndarray, data: LabelledExcerpts) -> Svm:
         return Svm.fit(vectors, data.labels[owners], cost=self.C, gamma=self.gamma)

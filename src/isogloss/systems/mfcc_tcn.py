@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from isogloss.engines.classifiers import positive
 from isogloss.engines.network import Activation, BatchNorm, Conv, Dense, Dropout, Layer, Residual, Statistics
 from isogloss.systems.mfcc_networks import SequenceSystem
+from isogloss.systems.ranges import check_ranges
 
 
 @dataclass(kw_only=True)
@@ -17,8 +17,11 @@ class MfccTcn(SequenceSystem):
 
     method = "a temporal convolutional network (Bai, Kolter and Koltun 2018) on pieces of cepstra"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_ranges(self, channels=(1, 1024), blocks=(1, 8))
+
     def layers(self) -> Sequence[Layer]:
-        steps = Conv(positive("channels", self.channels, most=1024), width=5, stride=3), Activation()
-        depths = range(positive("blocks", self.blocks, most=8))
-        blocks = (layer for depth in depths for layer in (BatchNorm(), Residual(2**depth)))
+        steps = Conv(self.channels, width=5, stride=3), Activation()
+        blocks = (layer for depth in range(self.blocks) for layer in (BatchNorm(), Residual(2**depth)))
         return *steps, *blocks, Statistics(), Dropout(self.dropout), Dense(32), Activation()

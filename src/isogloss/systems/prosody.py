@@ -7,11 +7,11 @@ import numpy as np
 
 from isogloss.engines.classifiers import Linear, Scaler
 from isogloss.features.excerpt import Excerpt
-from isogloss.features.pitch import CANDIDATES, find_range, follow_pitch
-from isogloss.features.prosody import measure_prosody
+from isogloss.features.prosody import PROSODY
 from isogloss.features.store import Feature
 from isogloss.runtime.modelfile import State
 from isogloss.systems.protocol import LabelledExcerpts, System
+from isogloss.systems.ranges import check_ranges
 
 _FARTHEST = 4.0  # Standard deviations. One wild measure, such as a minute's pause, must not decide alone.
 
@@ -20,20 +20,23 @@ _FARTHEST = 4.0  # Standard deviations. One wild measure, such as a minute's pau
 class Prosody(System):
     """Logistic regression, with the cost `C`, on the measures of `features.prosody`."""
 
-    C: float = 0.3
+    C: float = 0.03
 
-    method = "logistic regression on pitch range, rate (after de Jong and Wempe 2009), rhythm and pauses"
+    method = "logistic regression on pitch range, speech rate, rhythm and pauses"
+
+    def __post_init__(self) -> None:
+        check_ranges(self, C=(1e-6, 1e6))
 
     def features(self) -> Sequence[Feature]:
-        return [CANDIDATES]
+        return [PROSODY]
 
     def fit(self, data: LabelledExcerpts) -> None:
-        measures = np.array([_measures(excerpt) for excerpt in data.excerpts])
+        measures = np.array(PROSODY.over(data.excerpts, "measures"))
         self._scaler = Scaler.fit(measures)
         self._classifier = Linear.fit_logistic(self._scaled(measures), data.labels, cost=self.C)
 
     def score(self, excerpts: Sequence[Excerpt]) -> np.ndarray:
-        return self._classifier.scores(self._scaled(np.array([_measures(excerpt) for excerpt in excerpts])))
+        return self._classifier.scores(self._scaled(np.array(PROSODY.over(excerpts, "measures"))))
 
     def _scaled(self, measures: np.ndarray) -> np.ndarray:
         return self._scaler(measures).clip(-_FARTHEST, _FARTHEST)
@@ -43,8 +46,3 @@ class Prosody(System):
 
     def restore(self, state: State) -> None:
         self._scaler, self._classifier = Scaler.restore(state["scaler"]), Linear.restore(state["classifier"])
-
-
-def _measures(excerpt: Excerpt) -> list[float]:
-    candidates = CANDIDATES.of(excerpt)
-    return list(measure_prosody(follow_pitch(candidates, find_range([follow_pitch(candidates)]))).values())
