@@ -1,5 +1,7 @@
 """Exhibits as parts of a page."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from isogloss.report.blocks import MOST_TABLE_ROWS, Block, Cell, Plate, Prose, Table, words_in
@@ -13,10 +15,10 @@ from isogloss.study.exhibit import Exhibit
 _SHARE_OF_CLIPS = 8.0
 
 
-def present(exhibit: Exhibit, catalogue: Catalogue) -> Block:
+def present(exhibit: Exhibit, catalogue: Catalogue, classes: Sequence[str] = ()) -> Block:
     if exhibit.data.empty:
         return Prose(f"{exhibit.title}: there is nothing to show.", "aside")
-    return tabulate(exhibit, catalogue) if exhibit.kind == "table" else _plate(exhibit, catalogue)
+    return tabulate(exhibit, catalogue) if exhibit.kind == "table" else _plate(exhibit, catalogue, classes)
 
 
 def tabulate(exhibit: Exhibit, catalogue: Catalogue) -> Table:
@@ -30,10 +32,10 @@ def tabulate(exhibit: Exhibit, catalogue: Catalogue) -> Table:
     return Table(exhibit.name, exhibit.title, exhibit.caption, exhibit.data, headings, list(zip(*columns, strict=True)))
 
 
-def _plate(exhibit: Exhibit, catalogue: Catalogue) -> Plate:
+def _plate(exhibit: Exhibit, catalogue: Catalogue, classes: Sequence[str]) -> Plate:
     data = exhibit.data
     with house_style(words_in(data)):
-        figure, places = draw_exhibit(exhibit)
+        figure, places = draw_exhibit(exhibit, classes)
     sheet = None
     if exhibit.kind == "points":
         sounds = catalogue.sounds_in(data)

@@ -40,7 +40,8 @@ def p_value(p: float) -> str:
 
 
 def p_statement(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
+    """With spaces that keep it on one line."""
+    return ("p < 0.001" if p < 0.001 else f"p = {p_value(p)}").replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def joined(names: list[str]) -> str:

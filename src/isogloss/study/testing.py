@@ -13,6 +13,7 @@ from isogloss.study.request import Request, open_study
 from isogloss.study.results import Condition, Results
 from isogloss.study.sample import Sample
 from isogloss.study.scoring import RawScores, score_rows
+from isogloss.study.statistics import with_model_statistics
 from isogloss.study.trials import UNSEEN, Trials
 
 
@@ -55,6 +56,7 @@ def assess_model(model: Model, corpus: Corpus, request: Request) -> Results:
         findings=opening.findings,
         failures=sample.failures,
     )
+    results = with_model_statistics(results, model.policy)
     return with_dialects(results) if request.dialect else results
 
 

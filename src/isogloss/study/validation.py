@@ -21,6 +21,7 @@ from isogloss.study.request import Opening, Request, open_study
 from isogloss.study.results import Condition, Results
 from isogloss.study.sample import Sample
 from isogloss.study.scoring import RawScores, compute_features, window_of
+from isogloss.study.statistics import with_validation_statistics
 from isogloss.study.stopping import Stopping
 from isogloss.study.trials import UNSEEN, Trials
 from isogloss.systems.protocol import LabelledExcerpts, System
@@ -168,6 +169,7 @@ class Validation:
             exhibits=explain(held_out),
             failures=self.tested.failures,
         )
+        results = with_validation_statistics(results, self)
         return with_dialects(results) if request.dialect else results
 
     def _fusion_without(self, fold: Fold) -> Fusion:

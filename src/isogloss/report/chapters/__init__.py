@@ -20,9 +20,10 @@ def study_page(results: Results) -> Page:
             Section("Thresholds", errors.thresholds(context)),
             Section("Speakers and groups", groups.breakdowns(context)),
         ]
+    explanations = [present(exhibit, context.catalogue, results.overall.classes) for exhibit in results.exhibits]
     sections += [
         Section("Unseen classes", groups.unseen(context)),
-        Section("Explanations", [present(exhibit, context.catalogue) for exhibit in results.exhibits]),
+        Section("Explanations", explanations),
         Section("The corpus", record.corpus(context)),
         Section("Methods", record.methods(context)),
     ]

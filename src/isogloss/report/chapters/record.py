@@ -1,7 +1,6 @@
 """For the record: what was found in the corpus, what was left out, and a paragraph on methods."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pandas as pd
 
@@ -32,7 +31,7 @@ def corpus(context: Context) -> list[Block]:
 
 
 def _in_words(name: str, title: str, caption: str, data: pd.DataFrame) -> Table:
-    return replace(tabulate(Exhibit(name, "table", title, caption, data), Catalogue()), role="prose")
+    return tabulate(Exhibit(name, "table", title, caption, data), Catalogue())
 
 
 def methods(context: Context) -> list[Block]:
@@ -48,14 +47,14 @@ def methods(context: Context) -> list[Block]:
 def _sentences(context: Context) -> Iterator[str]:
     results, trials, extras = context.results, context.results.overall, context.results.extras
     yield (
-        f"We classified {counted(len(results.labels), 'stretch')} of speech by {results.label} "
+        f"We classified {counted(len(results.labels), 'segment')} of speech by {results.label} "
         f"({counted(len(set(results.labels)), 'class')}, {counted(len(set(context.speakers)), context.person)}) "
         f"with isogloss {__version__}, seed {trials.seed}"
         + (f"; {len(results.skipped):,} more were left out." if len(results.skipped) else ".")
-    ).replace("stretchs", "stretches")
+    )
     yield from _design(results)
     if crops := [f"{crop:g}" for crop in reversed(list(results.conditions)) if crop]:
-        yield f"The first {joined(crops)} s of speech in each stretch were scored."
+        yield f"The first {joined(crops)} s of speech in each segment were scored."
     for name, what in (
         ("among", "The answers were limited to"),
         ("priors", "The priors were"),
@@ -88,7 +87,7 @@ def _sentences(context: Context) -> Iterator[str]:
 
 
 def _design(results: Results) -> Iterator[str]:
-    described = [f"{spec}: {method}" if method else spec for spec, method in results.methods.items()]
+    described = [f"{method} [{spec}]" if method else spec for spec, method in results.methods.items()]
     several = len(described) > 1
     if results.folds is None:
         yield f"We tested a finished model, fitting nothing. Its system{'s were' if several else ' was'} {'; '.join(described)}."

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -15,6 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from isogloss.report.plots.style import (
     COLOURS,
     DASHES,
+    FAINT,
     GREY,
     INK,
     MARKERS,
@@ -46,15 +48,16 @@ class _Marks:
     styles: Sequence[str]
 
     @classmethod
-    def of(cls, exhibit: Exhibit) -> "_Marks":
+    def of(cls, exhibit: Exhibit, classes: Sequence[str]) -> "_Marks":
         rows = exhibit.data.reset_index(drop=True)
         rows = rows.reindex(columns=["x", "y", "low", "high", "text", *_KEYS])
         numbers = ["y", "low", "high"] + ["x"] * (exhibit.kind != "bars")
         rows[numbers] = rows[numbers].astype(float).replace([np.inf, -np.inf], np.nan)
         names = []
         for key in _KEYS:
-            rows[key], values = pd.factorize(rows[key].astype(object).fillna("").astype(str))
-            names.append(list(values))
+            texts = rows[key].astype(object).fillna("").astype(str)
+            names.append(_in_order(list(texts.unique()), classes))
+            rows[key] = pd.Index(names[-1]).get_indexer(texts)
         return cls(rows[rows["panel"] < MOST_PANELS], names[0][:MOST_PANELS], names[1], names[2])
 
     def marker(self, series: int, style: int) -> str:
@@ -65,9 +68,15 @@ class _Marks:
         return DASHES[(style if len(self.styles) > 1 else series // len(COLOURS)) % len(DASHES)]
 
 
-def draw_exhibit(exhibit: Exhibit) -> tuple[Figure, np.ndarray]:
+def _in_order(names: list[str], classes: Sequence[str]) -> list[str]:
+    """Classes keep their order, and so their colours, from figure to figure. Other names come as they appear."""
+    position = {name: index for index, name in enumerate(classes)}
+    return sorted(names, key=lambda name: position.get(name, len(position)))
+
+
+def draw_exhibit(exhibit: Exhibit, classes: Sequence[str] = ()) -> tuple[Figure, np.ndarray]:
     """The figure, and where each row's point lies in it, as shares of its size from the top left (NaN for none)."""
-    marks = _Marks.of(exhibit)
+    marks = _Marks.of(exhibit, classes)
     figure, panels = _grid(exhibit, marks)
     draw = {"lines": _lines, "points": _points, "bars": _bars}[exhibit.kind]
     by_panel = [(panels[panel], rows) for panel, rows in marks.rows.groupby("panel")]
@@ -90,7 +99,7 @@ def _grid(exhibit: Exhibit, marks: _Marks) -> tuple[Figure, list[Axes]]:
     count, is_bars = len(marks.panels), exhibit.kind == "bars"
     columns = 2 if count == 4 or (is_bars and count > 1) else min(count, 3 if count <= 9 else 4)
     lines = -(-count // columns)
-    width = PAGE if columns > 1 or exhibit.kind == "points" else 5.2
+    width = PAGE if columns > 1 or (exhibit.kind == "points" and len(marks.rows) > 200) else 5.2
     height = width / columns * (0.72 if exhibit.kind == "points" else 0.6) + 0.25 * (count > 1)
     if is_bars:
         bars = min(marks.rows.groupby("panel")["x"].nunique().max(), MOST_BARS)
@@ -101,7 +110,10 @@ def _grid(exhibit: Exhibit, marks: _Marks) -> tuple[Figure, list[Axes]]:
     for position, (axes, name) in enumerate(zip(grid, marks.panels, strict=False)):
         axes.set_title(short(name))
         axes.locator_params(nbins=5 if columns > 1 else 7)
-        if position + columns >= count:
+        if exhibit.kind == "points" and not (across or up):  # A map, whose units mean nothing.
+            axes.set(xticks=[], yticks=[])
+            axes.spines[:].set(visible=True, color=FAINT)
+        elif position + columns >= count:
             axes.set_xlabel(across)
             axes.tick_params(labelbottom=True)
     for axes in grid[count:]:
@@ -144,9 +156,19 @@ def _points(axes: Axes, rows: pd.DataFrame, marks: _Marks) -> None:
         )
         if own["low"].notna().any():
             axes.vlines(own["x"], own["low"], own["high"], color=colour(series), linewidth=0.8)
-    if not _texts(axes, rows, marks) and len(marks.series) > 6 and len(marks.panels) == 1:
+    if _texts(axes, rows, marks):
+        _join_namesakes(axes, rows)
+    elif len(marks.series) > 6 and len(marks.panels) == 1:
         for series, x, y in rows.groupby("series")[["x", "y"]].median().dropna().itertuples():
             axes.text(x, y, short(marks.series[series]), ha="center", va="center", size=7.5, bbox=_HALO, zorder=4)
+
+
+def _join_namesakes(axes: Axes, rows: pd.DataFrame) -> None:
+    """Tie together what different series call by one name, such as a vowel in two accents."""
+    if not rows.duplicated(["text", "series"]).any():
+        centres = rows.groupby("text")[["x", "y"]].transform("mean")
+        ties = np.stack([rows[["x", "y"]], centres], axis=1)
+        axes.add_collection(LineCollection(list(ties), color=GREY, linewidth=0.5, zorder=1))
 
 
 def _texts(axes: Axes, rows: pd.DataFrame, marks: _Marks) -> bool:
@@ -156,7 +178,7 @@ def _texts(axes: Axes, rows: pd.DataFrame, marks: _Marks) -> bool:
         return False
     for x, y, text, series in named[["x", "y", "text", "series"]].itertuples(index=False):
         note = axes.annotate(short(text), (x, y), (3, 2), textcoords="offset points", color=colour(series), zorder=4)
-        note.set_in_layout(False)
+        note.set(in_layout=False, size=10 if len(marks.panels) == 1 else 8)
     axes.margins(0.09)
     return True
 

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from scipy.special import ndtri
 
 from isogloss.report.formats import FIGURE_NAMES
@@ -33,6 +33,7 @@ from isogloss.study.statistics.paired import FUSION
 _DET_TICKS = np.array([0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8])
 _MOST_COUNTED_CLASSES, _MOST_NAMED_CLASSES = 16, 120
 _SHADES = LinearSegmentedColormap.from_list("shades", ["#f5f7f8", "#00548c"])
+_PERCENT = FuncFormatter(lambda share, _: f"{100 * share:z.4g}")
 _GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.6, "linestyle": DASHES[1]}
 
 
@@ -43,8 +44,8 @@ def _one_panel(height: float = 3.0) -> tuple[Figure, Axes]:
 
 def _in_percent(*axes: Any) -> None:
     for axis in axes:
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(PercentFormatter(1, symbol=None))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(_PERCENT)
 
 
 def _pens(table: pd.DataFrame) -> Callable[[str], dict[str, Any]]:
@@ -159,7 +160,7 @@ def draw_confusion(counts: pd.DataFrame) -> Figure:
     for line, column in np.argwhere(shares) if columns <= _MOST_COUNTED_CLASSES else ():
         tint = "white" if shares[line, column] > 0.62 else INK
         axes.text(column, line, counts.iat[line, column], color=tint, ha="center", va="center", size=8, in_layout=False)
-    scale = figure.colorbar(image, shrink=0.6, aspect=18, ticks=[0, 0.5, 1], label="Share of the true class (%)")
-    scale.formatter = PercentFormatter(1, symbol=None)
+    scale = figure.colorbar(image, shrink=0.6, aspect=18, ticks=[0, 0.5, 1], format=_PERCENT)
+    scale.set_label("Share of the true class (%)")
     scale.ax.set_frame_on(False)
     return figure

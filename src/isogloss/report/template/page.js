@@ -123,7 +123,10 @@ document.addEventListener("click", (event) => {
     const pick = data.picks[target.dataset.pick];
     list(data.sheets[pick.sheet], pick.rows, pick.title, target);
   } else if (target === more) showMore();
-  else if (target.id === "close") close();
+  else if (target.matches(".unfold")) {
+    target.closest("figure").classList.replace("folded", "unfolded");
+    target.remove();
+  } else if (target.id === "close") close();
   else if (target === notice) stop();
 });
 document.addEventListener("keydown", (event) => event.key === "Escape" && close());
