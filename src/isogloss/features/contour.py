@@ -84,11 +84,11 @@ def trace_contour(track: PitchTrack) -> Contour:
         raise NoSpeechError(UNVOICED)
     intensity = track.intensity - track.intensity[track.voiced].max()
     heard = np.where(intensity > -_WEAK_DB, to_semitones(track.f0), np.nan)
-    pitch, voice = np.full(len(heard), np.nan), np.full(len(heard), Voice.GAP, np.uint8)
+    pitch, voice = np.full(len(heard), np.nan), np.full(len(heard), Voice.GAP.value, np.uint8)
     for run, shift in _mend(_smooth_runs(heard, track.periodicity**2 * 10 ** (intensity / 60))):
         pitch[run.start : run.stop] = heard[run.start : run.stop] + shift
         voice[run.start : run.stop] = {0: Voice.MEASURED, 12: Voice.CREAK, -12: Voice.REPAIRED}[shift]
-    known = np.flatnonzero(voice != Voice.GAP)
+    known = np.flatnonzero(voice != Voice.GAP.value)
     if len(known) < round(MIN_VOICING / STEP):
         raise NoSpeechError(TOO_SHORT)
     frames = np.arange(known[0], known[-1] + 1)
@@ -103,7 +103,7 @@ def _voiceless_margins(level: np.ndarray, start: int, stop: int) -> tuple[Second
     reach = round(_WIDEST_MARGIN / STEP)
     before, after = level[:start][::-1][:reach], level[stop:][:reach]
     nearby = np.concatenate([before, after, level[start:stop]])
-    threshold = max(level[start:stop].max() - _AUDIBLE_DB, np.percentile(nearby, 5) + 6)
+    threshold = max(level[start:stop].max() - _AUDIBLE_DB, np.sort(nearby)[len(nearby) // 20] + 6)
     lead, tail = (np.flatnonzero(side > threshold).max(initial=-1) + 1 for side in (before, after))
     return float(lead * STEP), float(tail * STEP)
 

@@ -49,7 +49,7 @@ class ContourSet:
         """Resample contours, given the positions of each speaker's."""
         pitch = _resampled([contour.pitch for contour in contours])
         intensity = _resampled([contour.intensity for contour in contours])
-        unvoiced = _resampled([contour.voice >= Voice.CREAK for contour in contours])
+        unvoiced = _resampled([contour.voice >= Voice.CREAK.value for contour in contours])
         measures = np.reshape([(each.duration, each.lead, each.tail, each.clarity) for each in contours], (-1, 4))
         duration, lead, tail, clarity = measures.T
         speaker = np.full(len(contours), ALONE)

@@ -5,7 +5,6 @@ The candidates cost nearly all the time and depend on the audio alone, so they a
 then only a search.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -108,22 +107,26 @@ def follow_pitch(candidates: Arrays, within: PitchRange = ANY_VOICE) -> PitchTra
     return PitchTrack(f0, periodicity, intensity, candidates["level"])
 
 
-def find_range(tracks: Iterable[PitchTrack]) -> PitchRange:
-    """A speaker's range, from the quartiles of a first pass.
+def find_range(first_pass: np.ndarray) -> PitchRange:
+    """A speaker's range, in steps of a semitone, from the quartiles of the f0 of a first pass.
 
-    This is Hirst's (2011) rule with wider margins: his floor, 0.75 of the first quartile, cuts off low tones.
+    This is Hirst's rule with wider margins: his floor, 0.75 of the first quartile, cuts off low tones.
     """
-    f0 = np.concatenate([track.f0[track.voiced] for track in tracks])
+    f0 = np.sort(first_pass[~np.isnan(first_pass)])
     if not len(f0):
         return ANY_VOICE
-    lower, upper = np.percentile(f0, [25, 75])
-    return PitchRange(max(0.6 * float(lower), ANY_VOICE.floor), min(1.9 * float(upper), ANY_VOICE.ceiling))
+    lower, upper = to_hertz(np.rint(to_semitones(f0[[len(f0) // 4, 3 * len(f0) // 4]]))).tolist()
+    return PitchRange(max(0.6 * lower, ANY_VOICE.floor), min(1.9 * upper, ANY_VOICE.ceiling))
+
+
+def follow_twice(candidates: Arrays) -> PitchTrack:
+    """Both passes, with the range that these candidates alone show."""
+    return follow_pitch(candidates, find_range(follow_pitch(candidates).f0))
 
 
 def track_pitch(audio: Audio) -> PitchTrack:
     """Both passes over one speaker's audio."""
-    candidates = pitch_candidates(audio)
-    return follow_pitch(candidates, find_range([follow_pitch(candidates)]))
+    return follow_twice(pitch_candidates(audio))
 
 
 def to_semitones(f0: np.ndarray) -> np.ndarray:

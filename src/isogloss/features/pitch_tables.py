@@ -39,18 +39,16 @@ def _tabulate(
 
 
 def _frames(excerpts: Sequence[Excerpt]) -> list[Arrays]:
-    tables = {}
-    for group in speaker_groups(excerpts):
-        tracks = speaker_tracks([CANDIDATES.of(excerpts[position]) for position in group])
-        for position, track in zip(group, tracks, strict=True):
-            tables[position] = {
-                "time": track.times,
-                "f0": track.f0,
-                "semitones": to_semitones(track.f0),
-                "periodicity": track.periodicity,
-                "level": track.level,
-            }
-    return [tables[position] for position in range(len(excerpts))]
+    return [
+        {
+            "time": track.times,
+            "f0": track.f0,
+            "semitones": to_semitones(track.f0),
+            "periodicity": track.periodicity,
+            "level": track.level,
+        }
+        for track in speaker_tracks(excerpts)
+    ]
 
 
 def _samples(excerpts: Sequence[Excerpt]) -> list[Arrays]:

@@ -1,13 +1,23 @@
 """Pitch tracks and contours of many excerpts, with each speaker's range found over all of that speaker's."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 
 from isogloss.corpus.audio import Audio
 from isogloss.features.contour import Contour, trace_contour
 from isogloss.features.excerpt import Excerpt
-from isogloss.features.pitch import PitchTrack, find_range, follow_pitch, pitch_candidates
+from isogloss.features.pitch import (
+    CANDIDATES,
+    PitchRange,
+    PitchTrack,
+    find_range,
+    follow_pitch,
+    follow_twice,
+    pitch_candidates,
+)
 from isogloss.features.store import Feature
 from isogloss.runtime.cache import Arrays
 from isogloss.runtime.errors import NoSpeechError
@@ -16,7 +26,7 @@ from isogloss.runtime.errors import NoSpeechError
 def token_candidates(audio: Audio) -> Arrays:
     """The pitch candidates of a token that has a contour. Any other raises `NoSpeechError` with the reason."""
     candidates = pitch_candidates(audio)
-    _contour_alone(candidates)
+    trace_contour(follow_twice(candidates))
     return candidates
 
 
@@ -31,24 +41,39 @@ def speaker_groups(excerpts: Sequence[Excerpt]) -> list[list[int]]:
     return list(groups.values())
 
 
-def speaker_tracks(candidates: Sequence[Arrays]) -> Iterator[PitchTrack]:
-    """The second pass over one speaker's excerpts, within the range that the first pass finds in them all."""
-    within = find_range(map(follow_pitch, candidates))
-    return (follow_pitch(each, within) for each in candidates)
+def speaker_tracks(excerpts: Sequence[Excerpt]) -> list[PitchTrack]:
+    """The second pass over each excerpt, within the range that the first pass finds in all of its speaker's."""
+    ranges = _ranges(excerpts, CANDIDATES)
+    return [follow_pitch(CANDIDATES.of(excerpt), within) for excerpt, within in zip(excerpts, ranges, strict=True)]
 
 
 def token_contours(excerpts: Sequence[Excerpt]) -> list[Contour]:
     """Each token's contour. A token that lies outside its speaker's range is traced by itself."""
-    contours = {}
+    return list(map(_contour, excerpts, _ranges(excerpts, TOKEN_CANDIDATES)))
+
+
+def _ranges(excerpts: Sequence[Excerpt], feature: Feature) -> list[PitchRange]:
+    ranges: dict[int, PitchRange] = {}
     for group in speaker_groups(excerpts):
-        candidates = [TOKEN_CANDIDATES.of(excerpts[position]) for position in group]
-        for position, own, track in zip(group, candidates, speaker_tracks(candidates), strict=True):
-            with suppress(NoSpeechError):
-                contours[position] = trace_contour(track)
-            if position not in contours:
-                contours[position] = _contour_alone(own)
-    return [contours[position] for position in range(len(excerpts))]
+        f0 = np.concatenate([_first_pass(excerpts[position], feature) for position in group])
+        ranges |= dict.fromkeys(group, find_range(f0))
+    return [ranges[position] for position in range(len(excerpts))]
 
 
-def _contour_alone(candidates: Arrays) -> Contour:
-    return trace_contour(next(speaker_tracks([candidates])))
+# Every fold and analysis asks for the same excerpts again, so both passes are kept with the excerpt.
+def _first_pass(excerpt: Excerpt, feature: Feature) -> np.ndarray:
+    if "first pass" not in excerpt.computed:
+        excerpt.computed["first pass"] = {"f0": follow_pitch(feature.of(excerpt)).f0}
+    return excerpt.computed["first pass"]["f0"]
+
+
+def _contour(excerpt: Excerpt, within: PitchRange) -> Contour:
+    key = f"contour within {within}"
+    if key not in excerpt.computed:
+        candidates = TOKEN_CANDIDATES.of(excerpt)
+        try:
+            excerpt.computed[key] = vars(trace_contour(follow_pitch(candidates, within)))
+        except NoSpeechError:
+            excerpt.computed[key] = vars(trace_contour(follow_twice(candidates)))
+    kept: dict[str, Any] = excerpt.computed[key]
+    return Contour(**kept)

@@ -12,7 +12,7 @@ from isogloss.features.contour_steps import STYLISED_POINTS, perturb
 from isogloss.features.excerpt import Excerpt
 from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.modelfile import State
-from isogloss.systems.contours import ContourSystem
+from isogloss.systems.contours import ContourSystem, Scorer
 from isogloss.systems.protocol import LabelledExcerpts
 
 _SHARE_ALONE = 0.2
@@ -46,8 +46,8 @@ class ContourLstm(ContourSystem):
         layers = Lstm(self.units), LastStep()
         self._network = train_network(layers, len(data.classes), examples, self._schedule, seed=data.seed)
 
-    def score_contours(self, contours: ContourSet) -> np.ndarray:
-        return self._network.scores(self.sequences(contours))
+    def scorer(self, contours: ContourSet) -> Scorer:
+        return lambda version: self._network.scores(self.sequences(version))
 
     def embed(self, excerpts: Sequence[Excerpt]) -> np.ndarray:
         return self._network.activations(self.sequences(self.contours(excerpts)))

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from isogloss.engines.classifiers import balanced_weights, positive
 from isogloss.engines.kernel_machine import KernelMachine
-from isogloss.engines.self_adaptation import adapt_scores
+from isogloss.engines.self_adaptation import Adaptation
 from isogloss.engines.softmax import log_softmax
 from isogloss.features.contour_set import ALONE, ContourSet
 from isogloss.features.contour_steps import perturb
 from isogloss.features.contour_vectors import height_vectors, pitchless_vectors, shape_vectors, tempo_vectors
 from isogloss.features.excerpt import Excerpt
 from isogloss.runtime.modelfile import State
-from isogloss.systems.contours import ContourSystem
+from isogloss.systems.contours import ContourSystem, Scorer
 from isogloss.systems.protocol import LabelledExcerpts
 
 _MOST_COPIES, _ENOUGH_ROWS = 4, 20_000
@@ -58,20 +59,8 @@ class ContourSvm(ContourSystem):
             if self.adapt and len(contours.speakers()) > 1:
                 self._try_adapting(contours, data.labels, held_out)
 
-    def score_contours(self, contours: ContourSet) -> np.ndarray:
-        placed = (contours.speaker != ALONE) & ("in_range" in self._machines)
-        alone = self._machines["alone"].scores(self._vectors("alone", contours.take(~placed)))
-        scores = np.empty((len(contours), alone.shape[1]))
-        scores[~placed] = self._scales["alone"] * alone
-        if placed.any():
-            contours = contours.take(placed)
-            plain = self._machines["in_range"].scores(self._vectors("in_range", contours))
-            scaled = self._scales["in_range"] * plain
-            if "adapted" in self._scales:
-                adapted, rows = self._adapted(contours, plain)
-                scaled[rows] = self._scales["adapted"] * adapted[rows]
-            scores[placed] = scaled
-        return scores
+    def scorer(self, contours: ContourSet) -> Scorer:
+        return partial(self._score, self._adaptations(contours) if "adapted" in self._scales else [])
 
     def familiarity(self, excerpts: Sequence[Excerpt]) -> np.ndarray:
         """How near a token's shape is to any in training. A token that fits two tones is doubtful, not unknown."""
@@ -117,23 +106,38 @@ class ContourSvm(ContourSystem):
 
     def _try_adapting(self, contours: ContourSet, labels: np.ndarray, held_out: np.ndarray) -> None:
         """Tones cluster in careful speech; in running speech words and intonation may cluster instead."""
-        adapted, rows = self._adapted(contours, self._machines["in_range"].scores(self._vectors("in_range", contours)))
-        rows &= held_out.any(axis=1)
-        if rows.any():
+        vectors, adapted = self._vectors("in_range", contours), np.zeros_like(held_out)
+        for rows, adaptation in self._adaptations(contours):
+            adapted[rows] = adaptation.scores(vectors[rows], self._machines["in_range"].scores(vectors[rows]))
+        compared = adapted.any(axis=1) & held_out.any(axis=1)
+        if compared.any():
+            adapted, held_out, labels = adapted[compared], held_out[compared], labels[compared]
             gain = (adapted.argmax(axis=1) == labels).astype(float) - (held_out.argmax(axis=1) == labels)
-            if np.average(gain[rows], weights=balanced_weights(labels[rows])) > _LEAST_GAIN:
-                self._scales["adapted"] = _best_scale(adapted[rows], labels[rows])
+            if np.average(gain, weights=balanced_weights(labels)) > _LEAST_GAIN:
+                self._scales["adapted"] = _best_scale(adapted, labels)
 
-    def _adapted(self, contours: ContourSet, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Adapted scores, and a mask of the rows that have them."""
-        vectors = self._vectors("in_range", contours)
-        adapted, mask = np.zeros_like(scores), np.zeros(len(scores), bool)
+    def _adaptations(self, contours: ContourSet) -> list[tuple[np.ndarray, Adaptation]]:
+        """The rows and the adaptation of each speaker whose tokens are many enough, and cluster."""
+        machine, found = self._machines["in_range"], []
         for rows in contours.speakers():
-            if len(rows) >= _TOKENS_A_CLASS_TO_ADAPT * scores.shape[1]:
-                own = adapt_scores(vectors[rows], scores[rows])
-                if own is not None:
-                    adapted[rows], mask[rows] = own, True
-        return adapted, mask
+            if len(rows) >= _TOKENS_A_CLASS_TO_ADAPT * machine.coefficients.shape[1]:
+                vectors = self._vectors("in_range", contours.take(rows))
+                if adaptation := Adaptation.fit(vectors, machine.scores(vectors)):
+                    found.append((rows, adaptation))
+        return found
+
+    def _score(self, adaptations: list[tuple[np.ndarray, Adaptation]], contours: ContourSet) -> np.ndarray:
+        placed = (contours.speaker != ALONE) & ("in_range" in self._machines)
+        plain = np.empty((len(contours), self._machines["alone"].coefficients.shape[1]))
+        plain[~placed] = self._machines["alone"].scores(self._vectors("alone", contours.take(~placed)))
+        if not placed.any():
+            return self._scales["alone"] * plain
+        vectors = self._vectors("in_range", contours)
+        plain[placed] = self._machines["in_range"].scores(vectors[placed])
+        scores = np.where(placed, self._scales["in_range"], self._scales["alone"])[:, None] * plain
+        for rows, adaptation in adaptations:
+            scores[rows] = self._scales["adapted"] * adaptation.scores(vectors[rows], plain[rows])
+        return scores
 
 
 def _best_scale(scores: np.ndarray, labels: np.ndarray) -> float:

@@ -1,7 +1,7 @@
 """What the systems that hear pitch contours share, and what they offer the analyses of tone."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, runtime_checkable
 
@@ -16,6 +16,8 @@ from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.modelfile import State
 from isogloss.systems.protocol import LabelledExcerpts, System
 
+Scorer = Callable[[ContourSet], np.ndarray]
+
 _MOST_SKEW = 0.4
 
 
@@ -26,8 +28,8 @@ class HearsContours(Protocol):
     def contours(self, excerpts: Sequence[Excerpt]) -> ContourSet:
         """The contours as the system hears them."""
 
-    def score_contours(self, contours: ContourSet) -> np.ndarray:
-        """What `score` would give for excerpts with these contours."""
+    def scorer(self, contours: ContourSet) -> Scorer:
+        """A function that scores these contours as `score` would, or altered copies of them in the same way."""
 
 
 @dataclass(kw_only=True)
@@ -58,8 +60,8 @@ class ContourSystem(System):
         """Learn to score tokens both within their speaker's range and alone."""
 
     @abstractmethod
-    def score_contours(self, contours: ContourSet) -> np.ndarray:
-        """Log-likelihoods, on one scale whether or not a token is alone."""
+    def scorer(self, contours: ContourSet) -> Scorer:
+        """As in `HearsContours`. Its log-likelihoods are on one scale whether or not a token is alone."""
 
     def features(self) -> Sequence[Feature]:
         return [TOKEN_CANDIDATES]
@@ -80,7 +82,8 @@ class ContourSystem(System):
         return contours.alone(skewed)
 
     def score(self, excerpts: Sequence[Excerpt]) -> np.ndarray:
-        return self.score_contours(self.contours(excerpts))
+        contours = self.contours(excerpts)
+        return self.scorer(contours)(contours)
 
     def state(self) -> State:
         return {"usual_shares": self._usual_shares}
@@ -96,5 +99,6 @@ class ContourSystem(System):
 
     def _shapes(self, contours: ContourSet) -> np.ndarray:
         """Tokens × classes: 1 for the class that a token's shape alone suggests."""
-        scores = self.score_contours(contours.alone())
+        alone = contours.alone()
+        scores = self.scorer(alone)(alone)
         return np.eye(scores.shape[1])[scores.argmax(axis=1)]

@@ -55,7 +55,8 @@ def occlusion(tokens: HeardTokens, specs: Sequence[str]) -> Exhibit:
         "lines",
         "Accuracy as the contour is hidden",
         f"{_STEP} samples at a time are replaced by the mean across tokens for that time slot, and the system is not "
-        "trained again. The line that falls first starts at the end that matters more. Durations are never hidden.",
+        "trained or adapted again. The line that falls first starts at the end that matters more. "
+        "Durations are never hidden.",
         pd.DataFrame(records, columns=["panel", "series", "x", "y"]),
         x_label=f"Samples replaced, of {SAMPLES}",
         y_label="Balanced accuracy",
@@ -67,5 +68,6 @@ def _occluded_answers(fold: Fold, spec: str) -> tuple[np.ndarray, np.ndarray]:
     system = cast(HearsContours, fold.systems[spec])
     chosen = np.argsort(fold.test.units, kind="stable")[:_MOST_TOKENS_A_FOLD]
     contours = system.contours([fold.test.excerpts[index] for index in chosen])
-    answers = [system.score_contours(occlude(contours, samples)).argmax(axis=1) for samples in _OCCLUSIONS.values()]
+    score = system.scorer(contours)
+    answers = [score(occlude(contours, samples)).argmax(axis=1) for samples in _OCCLUSIONS.values()]
     return fold.test.labels[chosen], np.array(answers)
