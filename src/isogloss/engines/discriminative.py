@@ -5,7 +5,7 @@ segment's scores. Its slope for a class says how much the segment pulls that cla
 statistics) or pushes them away (the denominator). See Burget, Matějka and Černocký 2006.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -20,28 +20,32 @@ from isogloss.runtime.parallel import parallel_sum
 Criterion = Literal["mmi", "mce", "mwe"]
 
 _FIRST_DAMPING = 2.0
-_NEGLIGIBLE_SLOPE = 1e-3
+_NEGLIGIBLE_SLOPE = 1e-9  # Smaller ones would make denormal numbers, which are slow.
+_BLOCK = 256
 
 
-def mutual_information(scores: np.ndarray, label: int) -> tuple[float, np.ndarray]:
-    """MMI: the log-posterior of the right class, and its slope for each score."""
+Rewards = tuple[np.ndarray, np.ndarray]
+"""Segments' rewards and their slopes, given scores and a mask of the right classes, both segments × classes."""
+
+
+def mutual_information(scores: np.ndarray, right: np.ndarray) -> Rewards:
+    """MMI: the log-posterior of the right class."""
     log_posteriors = log_softmax(scores)
-    return log_posteriors[label], (np.arange(len(scores)) == label) - np.exp(log_posteriors)
+    return log_posteriors[right], right - np.exp(log_posteriors)
 
 
-def expected_accuracy(scores: np.ndarray, label: int) -> tuple[float, np.ndarray]:
-    """MWE: the posterior of the right class, which is one minus the expected segment error, and its slopes."""
-    log_posterior, slopes = mutual_information(scores, label)
-    return np.exp(log_posterior), np.exp(log_posterior) * slopes
+def expected_accuracy(scores: np.ndarray, right: np.ndarray) -> Rewards:
+    """MWE: the posterior of the right class, which is one minus the expected segment error."""
+    log_posteriors, slopes = mutual_information(scores, right)
+    return np.exp(log_posteriors), np.exp(log_posteriors)[:, None] * slopes
 
 
-def classification_margin(scores: np.ndarray, label: int) -> tuple[float, np.ndarray]:
-    """MCE: a sigmoid of the right class's lead over its rivals' mean likelihood, and its slopes."""
-    head_start = np.log(len(scores) - 1) * (np.arange(len(scores)) == label)
-    return expected_accuracy(scores + head_start, label)
+def classification_margin(scores: np.ndarray, right: np.ndarray) -> Rewards:
+    """MCE: a sigmoid of the right class's lead over its rivals' mean likelihood."""
+    return expected_accuracy(scores + np.log(scores.shape[1] - 1) * right, right)
 
 
-CRITERIA: dict[Criterion, Callable[[np.ndarray, int], tuple[float, np.ndarray]]] = {
+CRITERIA: dict[Criterion, Callable[[np.ndarray, np.ndarray], Rewards]] = {
     "mmi": mutual_information,
     "mce": classification_margin,
     "mwe": expected_accuracy,
@@ -57,22 +61,23 @@ class Objective:
     number of frames for which each starting Gaussian counts (I-smoothing, Povey and Woodland 2002).
     """
 
-    criterion: Criterion = "mmi"
-    scale: float = 6.0
-    segment: int = 100
-    smoothing: float = 50.0
-    equalise: bool = True
+    criterion: Criterion
+    scale: float
+    segment: int
+    smoothing: float
+    equalise: bool
 
 
 @dataclass(frozen=True, eq=False)
 class _Pass:
-    """The criterion summed over weighted frames, and the numerator's and denominator's sums, stacked."""
+    """The criterion summed over frames, the numerator's sums less the denominator's, and the latter's counts."""
 
     value: float
-    sums: np.ndarray
+    net: np.ndarray
+    pushed: np.ndarray
 
     def __add__(self, other: "_Pass") -> "_Pass":
-        return _Pass(self.value + other.value, self.sums + other.sums)
+        return _Pass(self.value + other.value, self.net + other.net, self.pushed + other.pushed)
 
 
 def train_discriminatively(
@@ -95,9 +100,12 @@ def train_discriminatively(
     best, damping = measure(bank), _FIRST_DAMPING
     history = [best.value]
     for _ in range(iterations):
-        parts = zip(bank.mixtures, *map(bank.to_statistics, best.sums), priors, floors, strict=True)
+        parts = zip(bank.mixtures, bank.to_statistics(best.net), priors, best.pushed, floors, strict=True)
         trial = GmmBank(
-            [extended_baum_welch(gmm, pull + prior, push, damping, floor) for gmm, pull, push, prior, floor in parts]
+            [
+                extended_baum_welch(gmm, net + prior, pushed[: len(gmm)], damping, floor)
+                for gmm, net, prior, pushed, floor in parts
+            ]
         )
         outcome = measure(trial)
         if outcome.value >= best.value:
@@ -109,28 +117,43 @@ def train_discriminatively(
 
 
 def _accumulate(bank: GmmBank, objective: Objective, weights: np.ndarray, task: tuple[Utterances, np.ndarray]) -> _Pass:
-    value, sums = 0.0, np.stack([bank.no_sums(), bank.no_sums()])
-    for utterance, label in zip(*task, strict=True):
-        for segment in np.array_split(utterance, max(1, round(len(utterance) / objective.segment))):
-            alignment = bank.align(segment)
-            scores = objective.scale * alignment.log_likelihoods.mean(axis=1, dtype=float)
-            reward, slopes = CRITERIA[objective.criterion](scores, label)
-            value += weights[label] * len(segment) * reward
-            moved = np.flatnonzero(np.abs(slopes) > _NEGLIGIBLE_SLOPE)
-            strengths = (weights[label] * np.abs(slopes[moved, None])).astype(np.float32)
-            for mixture, part in zip(moved, alignment.sums(strengths, moved), strict=True):
-                sums[int(slopes[mixture] < 0), mixture] += part
-    return _Pass(value, sums)
+    value, net = 0.0, bank.no_sums()
+    pushed = np.zeros(net.shape[:2])
+    for block in _blocks_of_segments(*task, objective.segment):
+        alignment = bank.align(np.concatenate([segment for segment, _ in block]))
+        lengths, labels = np.array([(len(segment), label) for segment, label in block]).T
+        totals = np.add.reduceat(alignment.log_likelihoods.T, lengths.cumsum() - lengths, dtype=float)
+        right = labels[:, None] == np.arange(len(weights))
+        rewards, slopes = CRITERIA[objective.criterion](objective.scale * totals / lengths[:, None], right)
+        slopes[np.abs(slopes) < _NEGLIGIBLE_SLOPE] = 0
+        pulls = (weights[labels] * slopes.T).astype(np.float32).repeat(lengths, axis=1)
+        value += (weights[labels] * lengths) @ rewards
+        pushed += alignment.counts(np.maximum(-pulls, 0))
+        net += alignment.sums(pulls)
+    return _Pass(value, net, pushed)
 
 
-def extended_baum_welch(
-    gmm: Gmm, numerator: Statistics, denominator: Statistics, damping: float, floor: np.ndarray
-) -> Gmm:
-    """One update of the means and variances: the M-step on numerator − denominator + D frames of the present Gaussian.
+def _blocks_of_segments(
+    utterances: Utterances, labels: np.ndarray, length: int
+) -> Iterator[list[tuple[np.ndarray, int]]]:
+    """Segments with their labels, enough at a time to make a matrix product worth its start."""
+    block, frames = [], 0
+    for utterance, label in zip(utterances, labels, strict=True):
+        for segment in np.array_split(utterance, max(1, round(len(utterance) / length))):
+            block.append((segment, label))
+            frames += len(segment)
+            if frames >= _BLOCK:
+                yield block
+                block, frames = [], 0
+    if block:
+        yield block
 
-    D is `damping` times the larger of the denominator's count and the least D that keeps the variances positive.
+
+def extended_baum_welch(gmm: Gmm, net: Statistics, pushed: np.ndarray, damping: float, floor: np.ndarray) -> Gmm:
+    """New means and variances: the M-step on `net`, numerator − denominator, plus D frames of each Gaussian.
+
+    D is `damping` times the larger of the denominator's count, `pushed`, and the least D that keeps variances positive.
     """
-    net = numerator + denominator * -1
     count = net.occupancy[:, None]
     first = net.first - count * gmm.means
     second = net.second - gmm.means * (net.first + first)
@@ -138,5 +161,5 @@ def extended_baum_welch(
     linear = second + count * gmm.variances
     root = np.sqrt((second - count * gmm.variances) ** 2 + 4 * gmm.variances * first**2)
     least = ((root - linear) / (2 * gmm.variances)).max(axis=1)
-    moved = gmm.updated(net + gmm.pseudo_statistics(damping * np.maximum(denominator.occupancy, least)), floor)
+    moved = gmm.updated(net + gmm.pseudo_statistics(damping * np.maximum(pushed, least)), floor)
     return Gmm(gmm.weights, moved.means, moved.variances)

@@ -135,13 +135,17 @@ class Alignment:
     log_likelihoods: np.ndarray
     """Mixtures × frames, like `totals`."""
 
-    def sums(self, weights: np.ndarray | np.float32, mixtures: slice | np.ndarray = slice(None)) -> np.ndarray:
-        """Mixtures × components × (1, x, x²). `weights` broadcasts to the chosen mixtures × frames."""
-        densities, shares = self.densities[mixtures], (weights / self.totals[mixtures])[:, None]
-        if densities.shape[1] > self.powers.shape[1]:  # Scale whichever factor is smaller.
-            return densities @ (shares.mT * self.powers)
-        posteriors = (densities * shares).reshape(-1, len(self.powers))
-        return (posteriors @ self.powers).reshape(*densities.shape[:2], self.powers.shape[1])
+    def counts(self, weights: np.ndarray) -> np.ndarray:
+        """Mixtures × components: the posteriors summed over frames, with `weights` of mixtures × frames."""
+        return (self.densities @ (weights / self.totals)[:, :, None])[:, :, 0]
+
+    def sums(self, weights: np.ndarray | np.float32) -> np.ndarray:
+        """Mixtures × components × (1, x, x²): the same, times each frame's powers."""
+        shares = (weights / self.totals)[:, None]
+        if self.densities.shape[1] > self.powers.shape[1]:  # Scale whichever factor is smaller.
+            return self.densities @ (shares.mT * self.powers)
+        posteriors = (self.densities * shares).reshape(-1, len(self.powers))
+        return (posteriors @ self.powers).reshape(*self.densities.shape[:2], self.powers.shape[1])
 
 
 class GmmBank:

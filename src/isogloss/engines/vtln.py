@@ -21,9 +21,9 @@ def fit_warp_model(utterances: Utterances, *, seed: int = 0) -> Gmm:
     """A mixture of the unwarped speech, trained again on the warps that it chooses. It hears a bounded sample."""
     chosen = np.random.default_rng(seed).permutation(len(utterances))[:_MOST_UTTERANCES]
     sample = [_comparable(utterances[index], _TRAINING_FRAMES) for index in chosen]
-    model = train_gmm([warps[len(warps) // 2] for warps in sample], _COMPONENTS, passes=0, seed=seed)
+    model = train_gmm([frames[:, frames.shape[1] // 2] for frames in sample], _COMPONENTS, passes=0, seed=seed)
     for _ in range(_ROUNDS):
-        model = train_gmm([warps[_likeliest(model, warps)] for warps in sample], _COMPONENTS, passes=0, seed=seed)
+        model = train_gmm([frames[:, _likeliest(model, frames)] for frames in sample], _COMPONENTS, passes=0, seed=seed)
     return model
 
 
@@ -33,11 +33,13 @@ def choose_warp(model: Gmm, utterance: np.ndarray) -> int:
 
 
 def _comparable(utterance: np.ndarray, most: int) -> np.ndarray:
-    frames = utterance[:, :: -(-utterance.shape[1] // most)]
-    return (frames - frames.mean(axis=1, keepdims=True)) / np.maximum(
-        frames.std(axis=1, keepdims=True), _LEAST_DEVIATION
+    """At most `most` evenly spaced frames × warps × cepstra, each cepstrum with mean 0 and variance 1."""
+    frames = utterance[:, :: -(-utterance.shape[1] // most)].swapaxes(0, 1).copy()
+    frames -= frames.mean(axis=0)
+    return frames / np.maximum(np.sqrt(np.square(frames).mean(axis=0)), _LEAST_DEVIATION)
+
+
+def _likeliest(model: Gmm, frames: np.ndarray) -> int:
+    return int(
+        model.log_likelihoods(frames.reshape(-1, frames.shape[2])).reshape(len(frames), -1).mean(axis=0).argmax()
     )
-
-
-def _likeliest(model: Gmm, warps: np.ndarray) -> int:
-    return int(model.log_likelihoods(np.concatenate(warps)).reshape(len(warps), -1).mean(axis=1).argmax())

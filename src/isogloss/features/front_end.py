@@ -9,6 +9,7 @@ import numpy as np
 
 from isogloss.corpus.audio import Audio
 from isogloss.features.cepstra import cepstra, shifted_deltas, warped_log_mel
+from isogloss.features.level import SPEECH_RATE
 from isogloss.features.store import Feature
 from isogloss.runtime.cache import Arrays
 from isogloss.runtime.errors import IsoglossError
@@ -29,10 +30,15 @@ _MOST_CEPSTRA = 20
 _MOST_SDC_FRAMES = 15
 
 
+def filter_bank(audio: Audio, *, band: Band, warps: tuple[float, ...] = (1.0,)) -> Arrays:
+    """Log-mel energies in a band, under each warp of the frequency axis: warps × frames × filters."""
+    low, high, bands = BANDS[band]
+    return {"energies": warped_log_mel(audio.resampled(SPEECH_RATE), warps, bands=bands, low=low, high=high)}
+
+
 def warped_cepstra(audio: Audio, *, band: Band, first: int, count: int, warps: tuple[float, ...]) -> Arrays:
     """`count` MFCCs from C`first` on, under each warp of the frequency axis: warps × frames × `count`."""
-    low, high, bands = BANDS[band]
-    energies = warped_log_mel(audio, warps, bands=bands, low=low, high=high)
+    energies = filter_bank(audio, band=band, warps=warps)["energies"]
     return {"cepstra": cepstra(energies, first + count)[:, :, first:]}
 
 
@@ -58,7 +64,15 @@ class FrontEnd:
     @property
     def dimensions(self) -> int:
         """The number of values in a frame."""
-        return self.cepstra + (self._shifted[0] * self._shifted[3] if self._shifted else 0)
+        return len(self.names)
+
+    @property
+    def names(self) -> list[str]:
+        """A name for each value: `c3` is a cepstrum, and `c3_sdc1` its first shifted delta."""
+        first = int(not self.c0)
+        count, _, _, blocks = self._shifted or (0, 0, 0, 0)
+        shifted = [f"c{first + index}_sdc{block + 1}" for block in range(blocks) for index in range(count)]
+        return [f"c{first + index}" for index in range(self.cepstra)] + shifted
 
     @cached_property
     def feature(self) -> Feature:

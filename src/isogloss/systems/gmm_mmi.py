@@ -20,12 +20,12 @@ _LONGEST_SEGMENT = 30
 class GmmMmi(GmmMl):
     """`gmm-ml`, followed by `iterations` of extended Baum-Welch. `segment` is in seconds; see `Objective`."""
 
-    components: int = 64
+    components: int = 128
     criterion: Criterion = "mmi"
     iterations: int = 5
     scale: float = 2.0
     segment: float = 2.0
-    smoothing: float = 50.0
+    smoothing: float = 20.0
     equalise: bool = True
 
     method: ClassVar[str] = (

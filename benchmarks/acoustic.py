@@ -1,0 +1,134 @@
+"""The acoustic systems on 14 languages and 9 accents: 5 folds by speaker, whole recordings.
+
+Name the tables to print: systems, steps, criteria, curve, channel. The default is all of them.
+"""
+
+import sys
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from benchmarks.harness import cpu_time, data_path, print_table
+from isogloss import Corpus, using
+from isogloss.features.augment import telephone
+from isogloss.features.excerpt import View
+from isogloss.study.metrics import classification_figures
+from isogloss.study.request import Request
+from isogloss.study.scoring import compute_features, find_excerpts, score_rows
+from isogloss.study.validation import Validation
+from isogloss.systems.background import fit_background
+from isogloss.systems.spec import read_specs
+
+CORPORA = {"language": "commonvoice/targets.csv", "accent": "saa/manifest.csv"}
+SYSTEMS = ("gmm-ml:components=128", "gmm-mmi", "supervector", "ivector", "gmm-ml")
+SMALL = "gmm-ml:components=64"
+STEPS = (
+    "vtln=false",
+    "rasta=false",
+    "sdc=none",
+    "c0=false",
+    "normalise=none",
+    "normalise=warp",
+    "band=telephone",
+    "band=wide",
+    "training=split",
+    "hlda=40",
+)
+CRITERIA = ("criterion=mmi", "criterion=mce", "criterion=mwe", "equalise=false")
+CHANNELS = ("band=narrow", "band=wide", "band=telephone", "augment=telephone", "augment=noise", "augment=speed")
+
+
+@cache
+def corpus(label):
+    return Corpus.read(data_path("corpora", CORPORA[label]))
+
+
+def prepare(label, specs):
+    """Decode each recording once for all the systems' features."""
+    systems = [recipe.make() for (recipe,) in read_specs(specs, label).values()]
+    compute_features(
+        systems, [row for row in find_excerpts(systems, corpus(label).segments) if not isinstance(row, Exception)]
+    )
+
+
+def validate(label, spec, rows=None):
+    return Validation.run(rows or corpus(label), Request(label, [spec], permutations=0))
+
+
+def brief(trials):
+    return f"{trials.figures['balanced_accuracy']:.1%} / {trials.figures['eer']:.1%}"
+
+
+def systems():
+    def row(spec):
+        yield f"`{spec}`"
+        for label in CORPORA:
+            prepare(label, [spec])
+            fit_background.cache_clear()
+            seconds, validation = cpu_time(validate, label, spec)
+            trials = validation.overall[0]
+            low, high = trials.intervals["balanced_accuracy"]
+            yield f"{trials.figures['balanced_accuracy']:.1%} ({low:.0%} to {high:.0%})"
+            yield from (f"{trials.figures['eer']:.1%}", f"{seconds:.0f}")
+
+    print_table(["system", "languages", "EER", "CPU s", "accents", "EER", "CPU s"], map(row, SYSTEMS))
+
+
+def variations(base, options, labels):
+    specs = [f"{base},{option}".rstrip(",") for option in options]
+    for label in labels:
+        prepare(label, specs)
+    rows = ([f"`{spec}`", *(brief(validate(label, spec).overall[0]) for label in labels)] for spec in specs)
+    print_table(["system", *(f"{label}s: accuracy / EER" for label in labels)], rows)
+
+
+def steps():
+    variations(SMALL, ["", *STEPS], CORPORA)
+
+
+def criteria():
+    variations("gmm-mmi:components=32", CRITERIA, ["accent"])
+
+
+def curve():
+    """A share of each language's speakers, with the folds drawn among them."""
+    table = corpus("language").table
+    order = table.groupby("speaker").ngroup().map(np.random.default_rng(0).permutation(len(table)).__getitem__)
+    rank = order.groupby(table["language"]).rank(method="dense", pct=True)
+
+    def row(share):
+        rows = corpus("language").take((rank <= share).to_numpy())
+        results = [validate("language", spec, rows).overall[0] for spec in SYSTEMS[:3]]
+        minutes = 0.8 * results[0].durations.sum() / 60 / len(results[0].classes)
+        return f"{minutes:.1f}", *map(brief, results)
+
+    print_table(["minutes of training speech a language", *(f"`{s}`" for s in SYSTEMS[:3])], map(row, (0.25, 0.5)))
+
+
+def channel():
+    """Each fold's systems, tested on its rows as they are and through a telephone, before calibration."""
+
+    def accuracy(validation, view):
+        labels, best = [], []
+        for fold in validation.folds:
+            heard = [replace(validation.tested.excerpts[row], view=view) for row in fold.rows]
+            compute_features(fold.systems.values(), heard)
+            labels.extend(validation.data.labels[fold.rows])
+            best.extend(score_rows(fold.systems.values(), heard).scores[:, 0].argmax(axis=1))
+        figures = classification_figures(np.array(labels), np.array(best), np.ones((len(best), 1)))
+        return f"{figures['balanced_accuracy'][0]:.1%}"
+
+    def row(option):
+        spec = f"supervector:components=64,{option}"
+        validation = validate("language", spec)
+        return f"`{spec}`", accuracy(validation, View()), accuracy(validation, View((telephone,)))
+
+    print_table(["system", "as recorded", "through a telephone"], map(row, CHANNELS))
+
+
+if __name__ == "__main__":
+    tables = {table.__name__: table for table in (systems, steps, criteria, curve, channel)}
+    with using(1):
+        for name in sys.argv[1:] or tables:
+            tables[name]()
