@@ -1,8 +1,10 @@
 """Table 2 of Lu and Zhu (2019) on US against Mandarin accents: split as the paper does, and by speaker.
 
 The paper splits pieces at random, so it tests on speakers that it trained on. That split exists here and nowhere else.
+Each fold's model is tested both ways: on a random tenth of its own speakers' pieces, and on the fold's speakers.
 """
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -19,14 +21,14 @@ from isogloss.features.survey import survey
 from isogloss.systems.protocol import LabelledExcerpts
 from isogloss.systems.spec import read_specs
 
-PAPER = "pieces=20,length=300,silence=0.04,centre=false,deltas=0,mask=false,augment=none"
+FOLDS, PIECES = 3, 20
+PAPER = f"pieces={PIECES},length=300,silence=0.04,centre=false,deltas=0,mask=false,augment=none"
 MODELS = {
     "SVM": f"mfcc-svm:{PAPER},summary=flat,C=1,gamma=1",
     "MLP": f"mfcc-mlp:{PAPER},summary=flat,dropout=0,epochs=8",
     "Gradient boosting": f"mfcc-boost:{PAPER},summary=flat,trees=100,share=0.01",
     "CNN": f"mfcc-cnn:{PAPER},dropout=0.2,epochs=10",
 }
-FOLDS = 5
 
 
 def read_data():
@@ -47,21 +49,20 @@ def measure(recipe, data):
     noisy = system.cut([replace(excerpt, view=View((noise,))) for excerpt in data.excerpts])
     truth, random = data.labels[clean.owners], np.random.default_rng(0)
 
-    def fit_without(test):
-        system.fit_pieces(clean.take(~test), data)
-        return [system.score_pieces(pieces.take(test)) for pieces in (clean, noisy)]
-
-    tenth = random.permutation(len(clean)) < len(clean) // 10
-    leaky = [figure(truth[tenth], scores) for scores in fit_without(tenth)]
-    trained_on = random.choice(np.flatnonzero(~tenth), tenth.sum(), replace=False)
-    copies = figure(truth[trained_on], system.score_batch(jitter(clean[trained_on], random)))
-
     fold_of = assign_folds(data.labels, data.units, FOLDS, 0)[clean.owners]
-    honest = np.empty((2, len(clean), len(data.classes)))
+    found = defaultdict(list)
     for fold in range(FOLDS):
-        honest[:, fold_of == fold] = fit_without(fold_of == fold)
-    by_recording = honest[0].reshape(len(data), system.pieces, -1).mean(axis=1)
-    return copies, *leaky, *(figure(truth, scores) for scores in honest), figure(data.labels, by_recording)
+        strangers, others = np.flatnonzero(fold_of == fold), random.permutation(np.flatnonzero(fold_of != fold))
+        tenth, training = np.split(others, [len(others) // 10])
+        system.fit_pieces(clean.take(training), data)
+        copied = training[: len(tenth)]
+        found["copies"].append((truth[copied], system.score_batch(jitter(clean[copied], random))))
+        for split, tested in (("random", tenth), ("speaker", strangers)):
+            for sound, pieces in (("clean", clean), ("noisy", noisy)):
+                found[split, sound].append((truth[tested], system.score_pieces(pieces.take(tested))))
+        labels, scores = found["speaker", "clean"][-1]
+        found["recordings"].append((labels[::PIECES], scores.reshape(-1, PIECES, scores.shape[1]).mean(axis=1)))
+    return [figure(*map(np.concatenate, zip(*parts, strict=True))) for parts in found.values()]
 
 
 def rows(data):

@@ -32,9 +32,10 @@ class TestAgainstScikitLearn:
         scores = Linear.fit_logistic(vectors, labels, cost=0.1).scores(unseen)
         np.testing.assert_allclose(softmax(scores, axis=1), oracle.predict_proba(unseen), atol=0.02)
 
-    def test_linear_svm_on_sparse_vectors(self, classes):
-        vectors, labels = clouds(classes)
-        scores = Linear.fit_svm(sparse.csr_array(vectors), labels).scores(sparse.csr_array(vectors))
+    @pytest.mark.parametrize(("form", "dimensions"), [(sparse.csr_array, 4), (np.asarray, 200)])
+    def test_linear_svm(self, classes, form, dimensions):
+        vectors, labels = clouds(classes, dimensions)
+        scores = Linear.fit_svm(form(vectors), labels).scores(form(vectors))
         expected = LinearSVC().fit(vectors, labels).decision_function(vectors)
         np.testing.assert_allclose(margins(scores), expected, atol=1e-2)
 

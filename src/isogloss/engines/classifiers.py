@@ -61,18 +61,7 @@ class Linear(Stored):
         """Multinomial logistic regression, whose scores are logits. `cost` is scikit-learn's C."""
         from sklearn.linear_model import LogisticRegression
 
-        model = LogisticRegression(C=positive("C", cost), max_iter=1000)
-        weights = _or_balanced(weights, labels)
-        if isinstance(vectors, np.ndarray) and vectors.shape[1] > 2 * len(vectors):
-            # The solution lies in the rows' span, where each step is far cheaper.
-            vectors = vectors.astype(float)
-            variances, axes = np.linalg.eigh(vectors @ vectors.T)
-            lengths = np.sqrt(np.maximum(variances, 1e-10 * variances[-1] + 1e-30))
-            model.fit(axes * lengths, labels, weights)
-            coefficients = model.coef_ @ (axes / lengths).T @ vectors
-        else:
-            coefficients = model.fit(vectors, labels, weights).coef_
-        return cls(by_class(coefficients.T), by_class(model.intercept_))
+        return cls._fit(LogisticRegression(C=positive("C", cost), max_iter=1000), vectors, labels, weights)
 
     @classmethod
     def fit_svm(
@@ -82,8 +71,21 @@ class Linear(Stored):
         from sklearn.svm import LinearSVC
 
         # The primal solver draws no random numbers, so folds on threads cannot disturb each other.
-        model = LinearSVC(C=positive("C", cost), dual=False).fit(vectors, labels, _or_balanced(weights, labels))
-        return cls(by_class(model.coef_.T), by_class(model.intercept_))
+        return cls._fit(LinearSVC(C=positive("C", cost), dual=False), vectors, labels, weights)
+
+    @classmethod
+    def _fit(cls, model: Any, vectors: Any, labels: np.ndarray, weights: np.ndarray | None) -> "Linear":
+        weights = _or_balanced(weights, labels)
+        if isinstance(vectors, np.ndarray) and vectors.shape[1] > 2 * len(vectors):
+            # The solution lies in the rows' span, where each step is far cheaper.
+            vectors = np.asarray(vectors, float)
+            variances, axes = np.linalg.eigh(vectors @ vectors.T)
+            lengths = np.sqrt(np.maximum(variances, 1e-10 * variances[-1] + 1e-30))
+            model.fit(axes * lengths, labels, weights)
+            coefficients = model.coef_ @ (axes / lengths).T @ vectors
+        else:
+            coefficients = model.fit(vectors, labels, weights).coef_
+        return cls(by_class(coefficients.T), by_class(model.intercept_))
 
     def scores(self, vectors: Any) -> np.ndarray:
         return np.asarray(vectors @ self.coefficients + self.offsets)
