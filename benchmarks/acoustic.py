@@ -21,7 +21,7 @@ from isogloss.systems.background import fit_background
 from isogloss.systems.spec import read_specs
 
 CORPORA = {"language": "commonvoice/targets.csv", "accent": "saa/manifest.csv"}
-SYSTEMS = ("gmm-ml:components=128", "gmm-mmi", "supervector", "ivector", "gmm-ml")
+SYSTEMS = ("gmm-ml", "gmm-mmi", "supervector", "ivector")
 SMALL = "gmm-ml:components=64"
 STEPS = (
     "vtln=false",

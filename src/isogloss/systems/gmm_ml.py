@@ -23,6 +23,7 @@ class GmmMl(AcousticSystem):
     from the class's frames alone. `relevance` is the number of frames for which a background mean counts.
     """
 
+    components: int = 128
     training: Literal["map", "split"] = "map"
     relevance: float = 16.0
 

@@ -20,7 +20,6 @@ _LONGEST_SEGMENT = 30
 class GmmMmi(GmmMl):
     """`gmm-ml`, followed by `iterations` of extended Baum-Welch. `segment` is in seconds; see `Objective`."""
 
-    components: int = 128
     criterion: Criterion = "mmi"
     iterations: int = 5
     scale: float = 2.0
