@@ -1,0 +1,118 @@
+"""Recognising phones under a bigram, with one model or with two together."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from isogloss.engines.context_graphs import END, START, Link
+from isogloss.engines.hmm import HmmGraph, forward_backward, viterbi
+from isogloss.features.cepstra import HOP
+from isogloss.phonetics.alignment import TimedPhone
+from isogloss.phonetics.articulation.model import ArticulationModel
+
+# The bigram's weight and the bonus for a phone: the best for each kind on held-out training speakers.
+WEIGHTS = {"articulatory": (7.0, 3.0), "triphone": (7.0, 3.0), "monophone": (5.0, 0.0)}
+
+_BEAM = 130.0
+_BLOCK, _PAUSE = 3000, 10
+_ADVICE_SCALE, _ADVICE_WEIGHT, _LEAST_ADVICE = 0.15, 2.0, 0.01
+
+
+class Visit(NamedTuple):
+    """A node of a graph of phones, and the frames spent in it."""
+
+    node: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """A model's states for a graph whose node n is the phone `phones[n]`."""
+
+    model: ArticulationModel
+    phones: Sequence[int]
+    graph: HmmGraph
+    node_of_unit: np.ndarray
+
+    @classmethod
+    def create(cls, model: ArticulationModel, phones: Sequence[int], links: Sequence[Link]) -> "Search":
+        graph, nodes = model.topology.graph(phones, links)
+        return cls(model, phones, graph.timed(model.stay), nodes)
+
+    def visits(self, scores: np.ndarray, offset: int, beam: float = _BEAM) -> list[Visit]:
+        units, edges = viterbi(self.graph, scores, beam=beam).visits()
+        opens = np.diff(self.node_of_unit, prepend=-1)[units] > 0
+        spans = pairwise((offset + edges[np.r_[opens, True]]).tolist())
+        return [Visit(node, *span) for node, span in zip(self.node_of_unit[units[opens]].tolist(), spans, strict=True)]
+
+    def timed(self, visits: Sequence[Visit]) -> list[TimedPhone]:
+        """The phones of these visits, without the pauses."""
+        names = self.model.topology.phones
+        return [
+            TimedPhone(names[self.phones[node]], round(start * HOP, 2), round(end * HOP, 2))
+            for node, start, end in visits
+            if self.phones[node]
+        ]
+
+
+def blocks(frames: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Stretches of up to 30 s with their first frames, cut where it is quietest, so that memory is bounded."""
+    start = 0
+    while len(frames) - start > _BLOCK + _PAUSE:
+        energy = frames[start + _BLOCK // 2 : start + _BLOCK, 0].reshape(-1, _PAUSE).sum(axis=1)
+        stop = start + _BLOCK // 2 + _PAUSE * int(energy.argmin()) + _PAUSE // 2
+        yield start, frames[start:stop]
+        start = stop
+    yield start, frames[start:]
+
+
+@dataclass(frozen=True, eq=False)
+class PhoneDecoder:
+    """Any phone may follow any other. An `adviser` with the same phones adds its log-posteriors to each frame."""
+
+    search: Search
+    adviser: "PhoneDecoder | None" = None
+
+    @classmethod
+    def create(cls, model: ArticulationModel) -> "PhoneDecoder":
+        weight, bonus = WEIGHTS[model.kind]
+        phones = range(len(model.topology.phones))
+        costs = (weight * model.bigram + bonus).tolist()
+        links = [(before, after, costs[before][after]) for before in phones for after in phones if before or after]
+        links += [(START, phone, costs[0][phone] if phone else 0.0) for phone in phones]
+        links += [(phone, END, 0.0) for phone in phones]
+        return cls(Search.create(model, phones, links))
+
+    def decode(self, frames: np.ndarray) -> list[TimedPhone]:
+        visits = []
+        for start, block in blocks(frames):
+            scores = self.search.model.mixtures.scores(block)
+            if self.adviser is not None:
+                advice = _ADVICE_WEIGHT * np.log(self.adviser._posteriors(block) + _LEAST_ADVICE)
+                scores += advice.astype(np.float32)[:, self._phone_of_emission]
+            visits += self.search.visits(scores, start)
+        return self.search.timed(visits)
+
+    @cached_property
+    def _phone_of_emission(self) -> np.ndarray:
+        graph = self.search.graph
+        phones = np.zeros(self.search.model.topology.size, int)
+        phones[graph.emissions] = self.search.node_of_unit[graph.units]
+        return phones
+
+    @cached_property
+    def _softened(self) -> HmmGraph:
+        graph = self.search.graph
+        return replace(graph, weights=_ADVICE_SCALE * graph.weights, initial=_ADVICE_SCALE * graph.initial)
+
+    def _posteriors(self, frames: np.ndarray) -> np.ndarray:
+        """Frames × phones."""
+        search = self.search
+        scores = _ADVICE_SCALE * search.model.mixtures.scores(frames)
+        found = forward_backward(self._softened, scores, beam=_ADVICE_SCALE * _BEAM)
+        return found.pooled(search.node_of_unit[search.graph.units], len(search.phones))

@@ -1,0 +1,54 @@
+"""First means for the bundles, as sums of what each feature's value does to the sound.
+
+Features often overlap together, so states that were fitted freely from the start would divide the frames among them
+at random, and a state's name would say nothing. Here a value must have the same effect wherever it occurs. Its effect
+is first read from the targets alone, and then from all states, with more detail at each stage.
+"""
+
+import numpy as np
+
+from isogloss.phonetics.articulation.bundles import Bundles
+
+STAGES = 3
+
+_TARGET_RIDGE, _EFFECT_RIDGE = 1e-3, 30.0
+
+
+def additive_means(bundles: Bundles, kept: np.ndarray, counts: np.ndarray, means: np.ndarray, stage: int) -> np.ndarray:
+    """Means for the bundles numbered `kept`, by ridge regression on their own `means` over `counts` frames."""
+    numbers, first = np.unique(bundles.numbers, return_index=True)
+    side, unit, neighbour, mask = np.unravel_index(first[np.searchsorted(numbers, kept)], bundles.numbers.shape)
+    own, overlapped = bundles.values[unit], bundles.bits[mask]
+    present = np.where(overlapped, bundles.values[neighbour], own)
+    feature = np.broadcast_to(np.arange(own.shape[1]), own.shape)
+    target = np.searchsorted(kept, bundles.numbers[0, unit, 0, 0])
+
+    now, before = np.vsplit(_indicators(np.vstack([feature, feature]), np.vstack([present, own])), 2)
+    if stage == 0:
+        targets = mask == 0
+        effects = _ridge(now[targets], np.ones(targets.sum()), means[targets] - means[targets].mean(axis=0), 0.1)
+        return means[target] + (now - before) @ effects
+    columns = [now - before]
+    if stage > 1:
+        sides = np.where(overlapped, side[:, None], -1)
+        columns += [
+            _indicators(feature, sides, own * overlapped, present * overlapped),
+            _indicators(target[:, None], (side + (mask > 0))[:, None]),
+        ]
+    design = np.hstack([_indicators(target[:, None]) * np.sqrt(_EFFECT_RIDGE / _TARGET_RIDGE), *columns])
+    return design @ _ridge(design, counts, means, _EFFECT_RIDGE)
+
+
+def _indicators(*keys: np.ndarray) -> np.ndarray:
+    """Rows × kinds: how often each distinct combination of the keys, which are rows × n, occurs in each row."""
+    kinds = np.unique(np.stack(keys, axis=-1).reshape(-1, len(keys)), axis=0, return_inverse=True)[1].reshape(
+        keys[0].shape
+    )
+    counts = np.zeros((len(kinds), kinds.max() + 1))
+    np.add.at(counts, (np.arange(len(kinds))[:, None], kinds), 1)
+    return counts
+
+
+def _ridge(design: np.ndarray, weights: np.ndarray, values: np.ndarray, strength: float) -> np.ndarray:
+    weighted = design.T * weights
+    return np.linalg.solve(weighted @ design + strength * np.eye(design.shape[1]), weighted @ values)
