@@ -50,10 +50,8 @@ def evaluate(
 
     With an `output` folder, `results.json`, `scores.csv` and `report.html` are written there.
     """
-    if model is not None and (systems or background is not None or prototypes is not None or permutations):
-        raise IsoglossError(
-            "--model tests a finished model: drop --system, --background, --prototypes and --permutations."
-        )
+    if model is not None and (systems or background is not None or permutations):
+        raise IsoglossError("--model tests a finished model: drop --system, --background and --permutations.")
     rows = Corpus.read(corpus, where=where)
     request = Request(
         label=label,

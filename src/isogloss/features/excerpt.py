@@ -40,12 +40,14 @@ class Excerpt:
     """Stretches of a segment's speech, in seconds from the segment's start. With none, the whole segment counts.
 
     `audio` holds the segment's samples when they are already in memory. Such an excerpt bypasses the cache on disk.
+    `limits` mark where a crop or a window cut through speech: nothing beyond them may be heard.
     """
 
     segment: Segment
     speech: tuple[Span, ...] = ()
     view: View = field(default_factory=View)
     audio: Audio | None = None
+    limits: Span = (0.0, math.inf)
 
     @property
     def speech_duration(self) -> Seconds:
@@ -54,12 +56,22 @@ class Excerpt:
     def between(self, first: Seconds, last: Seconds) -> "Excerpt":
         """The part between two times in the joined speech."""
         kept, heard = [], 0.0
+        earliest, latest = self.limits
         for start, end in self.speech:
             span = round(start + max(first - heard, 0), 3), round(min(end, start + last - heard), 3)
             if span[1] > span[0]:
                 kept.append(span)
+                earliest, latest = span[0] if span[0] > start else earliest, span[1] if span[1] < end else latest
             heard += end - start
-        return replace(self, speech=tuple(kept))
+        return replace(self, speech=tuple(kept), limits=(earliest, latest))
+
+    def widened(self, margin: Seconds) -> "Excerpt":
+        """With up to `margin` more of the pause on either side of each stretch."""
+        spans: list[Span] = []
+        for start, end in self.speech:
+            opens = spans.pop()[0] if spans and start - margin <= spans[-1][1] else max(start - margin, self.limits[0])
+            spans.append((round(opens, 3), round(min(end + margin, self.limits[1]), 3)))
+        return replace(self, speech=tuple(spans))
 
     def windows(self, length: Seconds) -> "list[Excerpt]":
         """Consecutive parts with `length` seconds of speech. A rest under a third of that joins the last part."""

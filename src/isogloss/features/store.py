@@ -36,6 +36,7 @@ class Feature:
     With `uses_text` it also gets the transcript, as `text`. The cache key holds the `repr` of each option, so an
     option that carries weights must show their digest there. Raise `revision` when the function's values change.
     A feature with a `window` is computed for each of an excerpt's `parts`, which crops of one row have in common.
+    Each part takes in a `margin` of the pauses around it.
     """
 
     function: Callable[..., Arrays]
@@ -45,6 +46,7 @@ class Feature:
     holds_gil: bool = False
     revision: int = 1
     window: Seconds | None = None
+    margin: Seconds = 0.0
 
     @cached_property
     def key(self) -> str:
@@ -56,7 +58,7 @@ class Feature:
         return cache.digest(self.key, excerpt.source_key, speech, excerpt.view.key, text)
 
     def parts(self, excerpt: Excerpt) -> list[Excerpt]:
-        return excerpt.windows(self.window) if self.window else [excerpt]
+        return [part.widened(self.margin) for part in excerpt.windows(self.window)] if self.window else [excerpt]
 
     def source(self, excerpt: Excerpt) -> Segment:
         """The part of the recording that must be decoded."""

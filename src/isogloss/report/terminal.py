@@ -36,7 +36,7 @@ def print_results(results: Results) -> None:
         console.print(_table(results), soft_wrap=False)
         if len(results.conditions) > 1:
             console.print(_table_by_duration(results), soft_wrap=False)
-    for line in (*_lines(overall), *results.notes, *_skipped(results)):
+    for line in (*_lines(overall), *_permutation_lines(results), *results.notes, *_skipped(results)):
         console.print(line)
 
 
@@ -85,6 +85,11 @@ def _lines(trials: Trials) -> list[str]:
         rows, share = open_set["unseen_rows"], open_set["unseen_called_unknown"]
         lines.append(f"Of {rows:,} rows of other classes, {share:.1%} are called unknown.")
     return lines
+
+
+def _permutation_lines(results: Results) -> list[str]:
+    test = results.extras.get("permutation_test")
+    return [f"Against {test['permutations']} shuffles of the labels, p = {test['p']:.3f}."] if test else []
 
 
 def _skipped(results: Results) -> list[str]:

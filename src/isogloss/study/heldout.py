@@ -10,6 +10,7 @@ from isogloss.corpus.corpus import Corpus
 from isogloss.features.excerpt import Excerpt
 from isogloss.study.evidence import fused_evidence
 from isogloss.study.fusion import Fusion
+from isogloss.study.request import Request
 from isogloss.systems.protocol import LabelledExcerpts, System
 
 
@@ -48,3 +49,21 @@ class HeldOut:
     seed: int
     language: str | None = None
     prototypes: Corpus | None = None
+
+    @classmethod
+    def of(
+        cls, corpus: Corpus, request: Request, rows: LabelledExcerpts, scores: np.ndarray, folds: Sequence[Fold]
+    ) -> "HeldOut":
+        return cls(
+            corpus=corpus,
+            label_column=corpus.column_name(request.label),
+            classes=rows.classes,
+            labels=rows.labels,
+            units=rows.units,
+            scores=scores,
+            folds=folds,
+            skipped=corpus.skipped,
+            seed=request.seed,
+            language=request.language,
+            prototypes=request.prototypes,
+        )

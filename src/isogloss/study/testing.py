@@ -6,15 +6,20 @@ import numpy as np
 
 from isogloss.corpus.corpus import Corpus
 from isogloss.runtime.errors import IsoglossError
+from isogloss.study.analyses import explain
 from isogloss.study.dialects import with_dialects
+from isogloss.study.exhibit import Exhibit
+from isogloss.study.fitting import in_windows
+from isogloss.study.heldout import Fold, HeldOut
 from isogloss.study.model import Model
 from isogloss.study.policy import find_class
 from isogloss.study.request import Request, open_study
 from isogloss.study.results import Condition, Results
 from isogloss.study.sample import Sample
-from isogloss.study.scoring import RawScores, score_rows
+from isogloss.study.scoring import RawScores, score_rows, window_of
 from isogloss.study.statistics import with_model_statistics
 from isogloss.study.trials import UNSEEN, Trials
+from isogloss.systems.protocol import LabelledExcerpts
 
 
 def assess_model(model: Model, corpus: Corpus, request: Request) -> Results:
@@ -54,10 +59,23 @@ def assess_model(model: Model, corpus: Corpus, request: Request) -> Results:
         methods={spec: system.method for spec, system in model.systems.items()},
         notes=[*_overlap_notes(model, sample), *opening.notes, *_unseen_notes(model, unseen, len(index))],
         findings=opening.findings,
+        exhibits=_exhibits(model, sample, conditions[request.lengths[0]].overall, request),
         failures=sample.failures,
     )
     results = with_model_statistics(results, model.policy)
     return with_dialects(results) if request.dialect else results
+
+
+def _exhibits(model: Model, sample: Sample, trials: Trials, request: Request) -> list[Exhibit]:
+    """The analyses of a trained model, as one fold. They need rows of every class, which a pretrained one never has."""
+    if len(np.unique(trials.labels[trials.known])) < len(model.classes):
+        return []
+    known, labels = sample.take(trials.known), trials.labels[trials.known]
+    units = np.unique(known.units, return_inverse=True)[1]
+    rows = LabelledExcerpts(known.cropped(request.lengths[0]), labels, units, model.classes, request.seed)
+    test, row_of = in_windows(rows, window_of(model.systems.values()))
+    fold = Fold(dict(model.systems), test.take(np.zeros(len(test), bool)), test, row_of, model.fusion)
+    return explain(HeldOut.of(known.corpus, request, rows, trials.log_likelihoods[trials.known], [fold]))
 
 
 def _overlap_notes(model: Model, sample: Sample) -> list[str]:

@@ -22,7 +22,8 @@ from isogloss.study.answer import Answer
 from isogloss.study.model import Model
 from isogloss.study.scoring import RawScores, score_windows
 
-_PIECE: Seconds = 4.0
+_PIECE: Seconds = 5.0
+_MARGIN: Seconds = 0.15
 _SHORTEST_SILENCE: Seconds = 2.0
 _SWITCH_COST = 5.0
 _MOST_EVIDENCE = 6.0
@@ -37,7 +38,9 @@ def timeline(model: Model, segment: Segment) -> list[Answer]:
     """
     try:
         duration = decoding.duration_of(segment)
-        pieces, raw = _score_pieces(model, segment, _pieces(detect_speech_in_blocks(decoding.stream(segment, BLOCK))))
+        speech = detect_speech_in_blocks(decoding.stream(segment, BLOCK))
+        padded = Excerpt(segment, speech, limits=(0.0, round(duration, 3))).widened(_MARGIN)
+        pieces, raw = _score_pieces(model, segment, _pieces(padded.speech))
     except NoSpeechError as error:
         return [Answer.of_failure(segment.part(0, duration), error)]
     except RowError as error:

@@ -141,23 +141,11 @@ class Validation:
             length: Condition(self.overall[index], {spec: trials[index] for spec, trials in alone.items()})
             for index, length in enumerate(request.lengths)
         }
-        label = corpus.column_name(request.label)
-        held_out = HeldOut(
-            corpus=corpus,
-            label_column=label,
-            classes=self.data.classes,
-            labels=self.data.labels,
-            units=self.data.units,
-            scores=self.overall[0].log_likelihoods,
-            folds=[replace(fold, fusion=self._fusion_without(fold)) for fold in self.folds],
-            skipped=corpus.skipped,
-            seed=request.seed,
-            language=request.language,
-            prototypes=request.prototypes,
-        )
+        folds = [replace(fold, fusion=self._fusion_without(fold)) for fold in self.folds]
+        held_out = HeldOut.of(corpus, request, self.data, self.overall[0].log_likelihoods, folds)
         results = Results(
             corpus=corpus,
-            label=label,
+            label=held_out.label_column,
             labels=self.tested.labels,
             conditions=conditions,
             folds=self.fold_of + 1,

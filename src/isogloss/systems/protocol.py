@@ -67,6 +67,9 @@ class System(ABC):
     normalises_by_speaker: ClassVar[bool] = False
     """Whether `score` pools the excerpts of one speaker, and so must be given them together."""
 
+    fits_quickly: ClassVar[bool] = False
+    """Whether a fit takes milliseconds on a small corpus, so that a study may refit unasked."""
+
     window: ClassVar[Seconds] = 60.0
     """The speech in one excerpt: longer rows are cut into windows. Fused systems all get the longest of theirs."""
 

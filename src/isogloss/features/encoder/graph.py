@@ -1,7 +1,8 @@
 """Whisper as one ONNX graph: the encoder on any number of frames, then one step of the decoder.
 
 The graph takes `mel` (1 × bands × frames). It returns `layer1` … `layerN` (1 × frames/2 × width, each after the
-layer normalisation that follows it), `summary` (the decoder's state) and `logits` (one for each language).
+layer normalisation that follows it), `neurons1` … `neuronsN` (each layer's feed-forward activations, four times as wide),
+`summary` (the decoder's state) and `logits` (one for each language).
 """
 
 from collections.abc import Callable, Sequence
@@ -43,6 +44,7 @@ class _Whisper:
         self.int8 = int8
         self.width = len(weight("encoder.layer_norm.bias"))
         self.heads = self.width // _HEAD_WIDTH
+        self.neurons: dict[str, str] = {}
 
     def operand(self, frames: str) -> _Operand:
         """One scale a tensor would let a few huge activations wipe out the other frames."""
@@ -71,7 +73,8 @@ class _Whisper:
 
     def feed_forward(self, frames: str, layer: str) -> str:
         wide = self.linear(self.operand(self.normalise(frames, f"{layer}.final_layer_norm")), f"{layer}.fc1")
-        return self.node("Add", frames, self.linear(self.operand(self.node("Gelu", wide)), f"{layer}.fc2"))
+        self.neurons[layer] = self.node("Gelu", wide)
+        return self.node("Add", frames, self.linear(self.operand(self.neurons[layer]), f"{layer}.fc2"))
 
     def embed(self, mel: str) -> str:
         frames = mel
@@ -146,5 +149,6 @@ def build_graph(
     layers = whisper.encode("mel", encoder_layers)
     summary = whisper.decode(layers[-1], decoder_layers, tokens[0])
     outputs = {f"layer{number}": layer for number, layer in enumerate(layers, 1)}
+    outputs |= {f"neurons{index + 1}": whisper.neurons[f"encoder.layers.{index}"] for index in range(encoder_layers)}
     outputs |= {"summary": summary, "logits": whisper.node("MatMul", tokens[1:], summary)}
     return whisper.builder.finish({"mel": (1, weight("encoder.conv1.weight").shape[1], "frames")}, outputs)

@@ -15,7 +15,7 @@ from isogloss.runtime.parallel import resources
 FRAME: Seconds = 0.02
 
 # Whisper was trained on speech followed by silence. A little of it does what 30 s do.
-_SILENCE: Seconds = 0.7
+_SILENCE: Seconds = 0.5
 _FFT_SIZE, _HOP = 400, 160
 _DYNAMIC_RANGE_BELS = 8
 
