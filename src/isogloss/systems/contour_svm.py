@@ -23,6 +23,7 @@ _TOKENS_A_CLASS_TO_ADAPT = 10
 _LEAST_GAIN = 0.02
 _SCALES = np.geomspace(0.1, 30, 48)
 _USUAL_SCALE = 5.0
+_LEAST_DOUBT = 0.002
 
 
 @dataclass(kw_only=True)
@@ -141,7 +142,8 @@ class ContourSvm(ContourSystem):
 
 
 def _best_scale(scores: np.ndarray, labels: np.ndarray) -> float:
-    """The factor that turns held-out scores into the best log-likelihoods."""
-    weights = balanced_weights(labels)
-    fits = [weights @ log_softmax(scale * scores)[np.arange(len(labels)), labels] for scale in _SCALES]
-    return float(_SCALES[np.argmax(fits)])
+    """The factor that turns held-out scores into the best log-likelihoods. It is finite even if they make no error."""
+    doubt = max(1 / (len(labels) + 2), _LEAST_DOUBT)
+    targets = np.eye(scores.shape[1])[labels] * (1 - doubt) + doubt / scores.shape[1]
+    weighted = targets * balanced_weights(labels)[:, None]
+    return float(max(_SCALES, key=lambda scale: np.sum(weighted * log_softmax(scale * scores))))

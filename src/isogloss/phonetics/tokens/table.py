@@ -51,14 +51,14 @@ def tabulate(rows: Corpus, found: Mapping[int, list[Stretch] | RowError], select
         else:
             records += [row | _record(*each, row, selection) for each in with_positions(stretches)]
     columns = list(dict.fromkeys([*_PLACE, *_DESCRIPTION, *source, "reason"]))
-    words = stack(pd.DataFrame(records, columns=columns))
+    words = stack(pd.DataFrame(records, columns=columns, dtype=str))
     table = words[words["reason"] == ""].drop(columns="reason").reset_index(drop=True)
     needed = [name for name in table if table[name].any() or name in ("path", "start", "end", "tone")]
     report = [*_PLACE, "text", "reason"]
     return Tokens(
         table[needed],
         words.loc[words["reason"] != "", report].reset_index(drop=True),
-        stack(pd.DataFrame(failed, columns=report), rows.skipped.reindex(columns=report)),
+        stack(pd.DataFrame(failed, columns=report, dtype=str), rows.skipped.filter(report)),
     )
 
 
@@ -88,7 +88,7 @@ def with_clips(found: Tokens, rows: Corpus, folder: Path) -> Tokens:
     segments = Corpus.read(table).segments if len(table) else []
     failures = cut_clips(dict(zip(files, segments, strict=True)))
     reasons = pd.Series([str(failures.get(file, "")) for file in files], dtype=str)
-    lost = table.assign(reason=reasons)[reasons != ""].reindex(columns=found.failed.columns)
+    lost = table.assign(reason=reasons)[reasons != ""].filter(found.failed.columns)
     kept = table.assign(clip=list(map(str, files)))[reasons == ""].reset_index(drop=True)
     return Tokens(kept, found.left_out, stack(found.failed, lost))
 
