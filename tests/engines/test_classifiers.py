@@ -36,7 +36,7 @@ class TestAgainstScikitLearn:
     def test_linear_svm(self, classes, form, dimensions):
         vectors, labels = clouds(classes, dimensions)
         scores = Linear.fit_svm(form(vectors), labels).scores(form(vectors))
-        expected = LinearSVC().fit(vectors, labels).decision_function(vectors)
+        expected = LinearSVC(tol=1e-8).fit(vectors, labels).decision_function(vectors)
         np.testing.assert_allclose(margins(scores), expected, atol=1e-2)
 
     @pytest.mark.parametrize("largest", [10, 1000])

@@ -85,11 +85,8 @@ def _annotate(explanation: Explanation) -> Annotation:
     def tier(name: str, texts: Iterable[str]) -> Tier:
         return Tier(name, tuple(map(Interval, stretches["start"], stretches["end"], texts)))
 
-    question = Interval(
-        stretches["start"].min(), stretches["end"].max(), f"{explanation.best}, not {explanation.rival}"
-    )
     tiers = (
-        Tier("answer", (question,)),
+        Tier("answer", (Interval(stretches["start"].min(), stretches["end"].max(), explanation.answer),)),
         *([tier("words", stretches["word"])] if stretches["word"].any() else []),
         tier("evidence", (f"{value:+.3f}" for value in stretches["evidence"])),
         tier("favours", stretches["favours"]),

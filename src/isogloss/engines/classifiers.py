@@ -71,7 +71,7 @@ class Linear(Stored):
         from sklearn.svm import LinearSVC
 
         # The primal solver draws no random numbers, so folds on threads cannot disturb each other.
-        return cls._fit(LinearSVC(C=positive("C", cost), dual=False), vectors, labels, weights)
+        return cls._fit(LinearSVC(C=positive("C", cost), dual=False, tol=1e-6), vectors, labels, weights)
 
     @classmethod
     def _fit(cls, model: Any, vectors: Any, labels: np.ndarray, weights: np.ndarray | None) -> "Linear":

@@ -20,7 +20,7 @@ _MOST_WORDS_A_LINE = 40
 
 def draw_evidence(explanation: Explanation, path: PathLike) -> None:
     """Write a PNG. Where a recording is too long for every word to be legible, the most telling ones are named."""
-    stretches, name = explanation.stretches, explanation.segment.name
+    stretches, name = explanation.stretches, explanation.segment.path.name
     first, last = stretches["start"].min(), stretches["end"].max()
     lines = int(np.clip(ceil((last - first) / _LINE), 1, _MOST_LINES))
     edges = np.linspace(first, last, lines + 1)
@@ -33,7 +33,7 @@ def draw_evidence(explanation: Explanation, path: PathLike) -> None:
             axes.set_xlim(min([edges[line], *own["start"]]), max([edges[line + 1], *own["end"]]))
         figure.supylabel("Part of the log-likelihood ratio")
         axes.set_xlabel("Time in the recording (s)")
-        figure.suptitle(f"{short(name)}: {short(explanation.best)}, probability {explanation.probability:.3f}")
+        figure.suptitle(f"{short(name)}: {explanation.answer}", size="medium")
         add_legend(
             figure, [(Patch(color=BLUE), f"for {explanation.best}"), (Patch(color=RED), f"for {explanation.rival}")]
         )

@@ -32,6 +32,11 @@ class Explanation:
     probability: float
     stretches: pd.DataFrame
 
+    @property
+    def answer(self) -> str:
+        channel = f" on channel {self.segment.channel}" if self.segment.channel else ""
+        return f"{self.best} (probability {self.probability:.3f}) rather than {self.rival}{channel}"
+
 
 def explain_excerpt(model: Model, excerpt: Excerpt, alignment: Alignment | None = None) -> Explanation:
     """By word if there is an `alignment`, and otherwise in stretches of about 0.3 s."""

@@ -49,7 +49,8 @@ class PieceSystem(System):
     """How many pieces cover each frame, unless `pieces` is given."""
 
     def __post_init__(self) -> None:
-        if not set(self.frames.split("+")) <= DESCRIPTIONS.keys():
+        kinds = self.frames.split("+")
+        if len(DESCRIPTIONS.keys() & kinds) < len(kinds):
             raise IsoglossError(
                 f"frames={self.frames} is not understood: join any of {', '.join(DESCRIPTIONS)} with +."
             )

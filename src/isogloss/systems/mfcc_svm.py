@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from isogloss.engines.classifiers import Svm
+from isogloss.runtime.errors import IsoglossError
 from isogloss.systems.mfcc_vectors import VectorSystem
 from isogloss.systems.protocol import LabelledExcerpts
 from isogloss.systems.ranges import check_ranges
+
+_MOST_PIECES = 20_000  # The time to fit grows with their square.
 
 
 @dataclass(kw_only=True)
@@ -25,4 +28,8 @@ class MfccSvm(VectorSystem):
         check_ranges(self, C=(1e-6, 1e6), gamma=(1e-6, 1e6))
 
     def fit_vectors(self, vectors: np.ndarray, owners: np.ndarray, data: LabelledExcerpts) -> Svm:
+        if len(vectors) > _MOST_PIECES:
+            raise IsoglossError(
+                f"mfcc-svm takes up to {_MOST_PIECES:,} training pieces, not {len(vectors):,}: use mfcc-mlp instead."
+            )
         return Svm.fit(vectors, data.labels[owners], cost=self.C, gamma=self.gamma)

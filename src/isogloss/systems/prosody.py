@@ -22,6 +22,7 @@ class Prosody(System):
 
     C: float = 0.03
 
+    fits_quickly = True
     method = "logistic regression on pitch range, speech rate, rhythm and pauses"
 
     def __post_init__(self) -> None:

@@ -32,10 +32,10 @@ def exhibits(held_out: HeldOut) -> list[Exhibit]:
         for row, table in zip(alignments, tables, strict=True)
         if not isinstance(table, RowError)
     ]
-    return chart(pd.concat(measured, ignore_index=True), held_out.classes) if measured else []
+    return _chart(pd.concat(measured, ignore_index=True), held_out.classes) if measured else []
 
 
-def chart(vowels: pd.DataFrame, classes: Sequence[str]) -> list[Exhibit]:
+def _chart(vowels: pd.DataFrame, classes: Sequence[str]) -> list[Exhibit]:
     """The exhibits, from a table of vowels with each one's `label` and `unit`."""
     usable = (vowels[["f1_lobanov", "f2_lobanov"]].abs() <= _FARTHEST).all(axis=1) & (vowels["duration"] >= _SHORTEST)
     vowels = vowels[usable]

@@ -22,14 +22,9 @@ _LEAST_HEARD = 0.5
 def exhibits(held_out: HeldOut) -> list[Exhibit]:
     if not any(isinstance(system, Traces) for fold in held_out.folds for system in fold.systems.values()):
         return []
-    return rank(held_out, align_rows(held_out))
-
-
-def rank(held_out: HeldOut, alignments: dict[int, Alignment]) -> list[Exhibit]:
-    """The exhibits, given the alignments of some rows."""
-    folds = parallel_map(
-        partial(_fold_tokens, alignments), held_out.folds, description="Evidence" if alignments else None
-    )
+    if not (alignments := align_rows(held_out)):
+        return []
+    folds = parallel_map(partial(_fold_tokens, alignments), held_out.folds, description="Evidence")
     parts = [part for fold in folds for part in fold]
     if not parts:
         return []
