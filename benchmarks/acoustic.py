@@ -1,6 +1,7 @@
-"""The acoustic systems on 14 languages and 9 accents: 5 folds by speaker, whole recordings.
+"""The acoustic systems on 14 languages and 9 accents, split by speaker, with whole recordings.
 
-Name the tables to print: systems, steps, criteria, curve, channel. The default is all of them.
+Name the tables to print: systems, steps, criteria, curve, channel. The default is all of them. The first has 5 folds;
+the others compare many systems and have 2.
 """
 
 import sys
@@ -13,16 +14,16 @@ from benchmarks.harness import cpu_time, data_path, print_table
 from isogloss import Corpus, using
 from isogloss.features.augment import telephone
 from isogloss.features.excerpt import View
+from isogloss.features.store import extract
 from isogloss.study.metrics import classification_figures
 from isogloss.study.request import Request
-from isogloss.study.scoring import compute_features, find_excerpts, score_rows
+from isogloss.study.scoring import find_excerpts, score_rows
 from isogloss.study.validation import Validation
 from isogloss.systems.background import fit_background
 from isogloss.systems.spec import read_specs
 
 CORPORA = {"language": "commonvoice/targets.csv", "accent": "saa/manifest.csv"}
 SYSTEMS = ("gmm-ml", "gmm-mmi", "supervector", "ivector")
-SMALL = "gmm-ml:components=64"
 STEPS = (
     "vtln=false",
     "rasta=false",
@@ -44,16 +45,20 @@ def corpus(label):
     return Corpus.read(data_path("corpora", CORPORA[label]))
 
 
-def prepare(label, specs):
-    """Decode each recording once for all the systems' features."""
+def prepare(label, specs, views=()):
+    """Decode each recording once for all the systems' features, as recorded and under each view."""
     systems = [recipe.make() for (recipe,) in read_specs(specs, label).values()]
-    compute_features(
-        systems, [row for row in find_excerpts(systems, corpus(label).segments) if not isinstance(row, Exception)]
+    rows = [row for row in find_excerpts(systems, corpus(label).segments) if not isinstance(row, Exception)]
+    extract(
+        (system.features(), replace(row, view=view))
+        for system in systems
+        for view in {View(), *views, *system.training_views()}
+        for row in rows
     )
 
 
-def validate(label, spec, rows=None):
-    return Validation.run(rows or corpus(label), Request(label, [spec], permutations=0))
+def validate(label, spec, rows=None, folds=2):
+    return Validation.run(rows or corpus(label), Request(label, [spec], folds=folds, permutations=0))
 
 
 def brief(trials):
@@ -66,7 +71,7 @@ def systems():
         for label in CORPORA:
             prepare(label, [spec])
             fit_background.cache_clear()
-            seconds, validation = cpu_time(validate, label, spec)
+            seconds, validation = cpu_time(validate, label, spec, folds=5)
             trials = validation.overall[0]
             low, high = trials.intervals["balanced_accuracy"]
             yield f"{trials.figures['balanced_accuracy']:.1%} ({low:.0%} to {high:.0%})"
@@ -84,7 +89,7 @@ def variations(base, options, labels):
 
 
 def steps():
-    variations(SMALL, ["", *STEPS], CORPORA)
+    variations("gmm-ml:components=64", ["", *STEPS], CORPORA)
 
 
 def criteria():
@@ -100,10 +105,10 @@ def curve():
     def row(share):
         rows = corpus("language").take((rank <= share).to_numpy())
         results = [validate("language", spec, rows).overall[0] for spec in SYSTEMS[:3]]
-        minutes = 0.8 * results[0].durations.sum() / 60 / len(results[0].classes)
+        minutes = 0.5 * results[0].durations.sum() / 60 / len(results[0].classes)
         return f"{minutes:.1f}", *map(brief, results)
 
-    print_table(["minutes of training speech a language", *(f"`{s}`" for s in SYSTEMS[:3])], map(row, (0.25, 0.5)))
+    print_table(["minutes of training speech a language", *(f"`{s}`" for s in SYSTEMS[:3])], map(row, (0.25, 0.5, 1)))
 
 
 def channel():
@@ -113,18 +118,18 @@ def channel():
         labels, best = [], []
         for fold in validation.folds:
             heard = [replace(validation.tested.excerpts[row], view=view) for row in fold.rows]
-            compute_features(fold.systems.values(), heard)
             labels.extend(validation.data.labels[fold.rows])
             best.extend(score_rows(fold.systems.values(), heard).scores[:, 0].argmax(axis=1))
         figures = classification_figures(np.array(labels), np.array(best), np.ones((len(best), 1)))
         return f"{figures['balanced_accuracy'][0]:.1%}"
 
-    def row(option):
-        spec = f"supervector:components=64,{option}"
+    def row(spec):
         validation = validate("language", spec)
         return f"`{spec}`", accuracy(validation, View()), accuracy(validation, View((telephone,)))
 
-    print_table(["system", "as recorded", "through a telephone"], map(row, CHANNELS))
+    specs = [f"supervector:components=64,{option}" for option in CHANNELS]
+    prepare("language", specs, [View((telephone,))])
+    print_table(["system", "as recorded", "through a telephone"], map(row, specs))
 
 
 if __name__ == "__main__":

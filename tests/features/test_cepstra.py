@@ -7,6 +7,7 @@ from scipy import fft, signal
 
 from isogloss.corpus.audio import Audio
 from isogloss.features.cepstra import deltas, frame_times, log_mel, mfcc, shifted_deltas, warped_log_mel, with_deltas
+from isogloss.features.fast_bands import fast_band_energies
 from isogloss.features.spectrum import band_energies, hann, mel_filters, power_spectrum, split_frames, tile_frames
 
 RATE = 16_000
@@ -31,6 +32,8 @@ def test_spectra_and_band_energies_are_scipys(length, size):
     filters[:2, 0] = filters[-2:, 1] = filters[:, 2] = 0
     np.testing.assert_allclose(power_spectrum(frames, hann(length), size), expected, atol=1e-5 * expected.max())
     np.testing.assert_allclose(band_energies(frames, hann(length), filters), expected @ filters, rtol=1e-4)
+    if size.bit_count() == 1:
+        np.testing.assert_allclose(fast_band_energies(frames, hann(length), filters), expected @ filters, rtol=1e-4)
 
 
 def test_mfcc_is_the_cosine_transform_of_the_log_mel_spectrogram():

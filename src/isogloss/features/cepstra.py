@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from isogloss.corpus.audio import Audio, Seconds, to_samples
-from isogloss.features.spectrum import band_energies, hann, mel_filters, tile_frames
+from isogloss.features.spectrum import hann, mel_filters, tile_frames
 
 HOP: Seconds = 0.01
 WINDOW: Seconds = 0.025
@@ -47,10 +47,12 @@ def warped_log_mel(
     hop: Seconds = HOP,
 ) -> np.ndarray:
     """`log_mel` under each warp of the filters' frequencies, from one spectrum: warps × frames × bands."""
+    from isogloss.features.fast_bands import fast_band_energies
+
     size = to_samples(window, audio.rate)
     frames = tile_frames(audio.samples, size, to_samples(hop, audio.rate))
     bank = partial(mel_filters, audio.rate, 1 << (size - 1).bit_length(), bands, low=low, high=high, scale="htk")
-    energies = band_energies(frames, hann(size), np.hstack([bank(warp=warp) for warp in warps]))
+    energies = fast_band_energies(frames, hann(size), np.hstack([bank(warp=warp) for warp in warps]))
     np.log(np.maximum(energies, _FAINTEST_ENERGY, out=energies), out=energies)
     return energies.reshape(len(frames), len(warps), bands).swapaxes(0, 1)
 
