@@ -54,6 +54,8 @@ def identify_answers(
         if timeline or explain or output or not all(isinstance(item, Audio) for item in given):
             raise IsoglossError("Audio in memory cannot be mixed with files, nor given a timeline or output files.")
         return answer_audio(model, [item for item in given if isinstance(item, Audio)])
+    if explain is not None:
+        model.require_evidence()
     segments, sources = _find(given, where, speakers, tier)
     target = None if output is None else Path(output)
     if target:

@@ -47,6 +47,7 @@ def identify(
     """Give each recording its language, or its class under a trained model."""
     from isogloss.api.identify import follow_pipe, identify_answers
     from isogloss.report.answers import render, render_update
+    from isogloss.runtime.files import check_writable
     from isogloss.runtime.parallel import using
     from isogloss.study.policy import Policy
     from isogloss.study.pretrained import open_model
@@ -55,6 +56,8 @@ def identify(
         raise IsoglossError(
             "A stream (-) stands alone and answers on standard output: drop the other inputs and outputs."
         )
+    if output:
+        check_writable(output, inputs=[model])
     asked = open_model(model).asking(Policy.read(among, priors, costs))
     with using(jobs, device=device, scheduler=scheduler):
         if inputs == ["-"]:

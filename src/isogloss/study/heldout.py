@@ -8,7 +8,7 @@ import pandas as pd
 
 from isogloss.corpus.corpus import Corpus
 from isogloss.features.excerpt import Excerpt
-from isogloss.study.evidence import fused_evidence
+from isogloss.study.evidence import can_trace, fused_evidence
 from isogloss.study.fusion import Fusion
 from isogloss.study.request import Request
 from isogloss.systems.protocol import LabelledExcerpts, System
@@ -25,8 +25,9 @@ class Fold:
     fusion: Fusion | None = None
 
     def evidence(self, excerpt: Excerpt) -> tuple[np.ndarray, np.ndarray] | None:
-        """As `fused_evidence`, once the fold has the calibration of the other folds' scores."""
-        return self.fusion and fused_evidence(self.systems.values(), self.fusion, excerpt)
+        """As `fused_evidence`, if a system traces and the fold has the calibration of the other folds' scores."""
+        systems = self.systems.values()
+        return fused_evidence(systems, self.fusion, excerpt) if self.fusion and can_trace(systems) else None
 
 
 @dataclass(frozen=True)

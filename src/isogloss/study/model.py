@@ -10,7 +10,7 @@ from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.files import PathLike
 from isogloss.runtime.modelfile import State, read_model, write_model
 from isogloss.runtime.version import __version__
-from isogloss.study.evidence import fused_evidence
+from isogloss.study.evidence import can_trace, fused_evidence
 from isogloss.study.fusion import Fusion
 from isogloss.study.novelty import Novelty
 from isogloss.study.policy import Decisions, Policy
@@ -61,12 +61,15 @@ class Model:
         """One of several systems with its own calibration, to decide on that system's scores."""
         return replace(self, fusion=self.alone[index], novelty=Novelty())
 
+    def require_evidence(self) -> None:
+        if not can_trace(self.systems.values()):
+            raise IsoglossError(
+                "This model cannot say when it heard its evidence: train one with the system embedding or gmm-ml."
+            )
+
     def evidence(self, excerpt: Excerpt) -> tuple[np.ndarray, np.ndarray]:
-        """As `fused_evidence`, or an error if there is none to be had."""
-        trace = fused_evidence(self.systems.values(), self.fusion, excerpt)
-        if trace is None:
-            raise IsoglossError("None of this model's systems can say when it heard its evidence: train one that can.")
-        return trace
+        self.require_evidence()
+        return fused_evidence(self.systems.values(), self.fusion, excerpt)
 
     def state(self) -> State:
         return {

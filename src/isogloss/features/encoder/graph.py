@@ -1,8 +1,10 @@
 """Whisper as one ONNX graph: the encoder on any number of frames, then one step of the decoder.
 
-The graph takes `mel` (1 × bands × frames). It returns `layer1` … `layerN` (1 × frames/2 × width, each after the
-layer normalisation that follows it), `neurons1` … `neuronsN` (each layer's feed-forward activations, four times as wide),
-`summary` (the decoder's state) and `logits` (one for each language).
+The graph takes `mel` (1 × bands × frames), and returns:
+
+- `layer1` … `layerN`, 1 × frames/2 × width, each after the layer normalisation that follows it;
+- `neurons1` … `neuronsN`, each layer's feed-forward activations, which are four times as wide;
+- `summary`, the decoder's state, and `logits`, one for each language.
 """
 
 from collections.abc import Callable, Sequence
