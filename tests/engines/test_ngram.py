@@ -120,3 +120,11 @@ def test_backing_off_worked_by_hand():
 def test_a_damaged_arpa_file_is_refused_with_its_cause(old, new, cause):
     with pytest.raises(IsoglossError, match=cause):
         parse_arpa(ARPA.replace(old, new), "text")
+
+
+def test_dropping_redundant_ngrams_changes_no_probability():
+    grams = sentence_grams(sentences(6), 3)
+    model = NgramModel.fit(grams, (grams[:, -1] != 2).astype(float), len(WORDS))
+    smaller = model.without_redundant()
+    assert len(smaller.probabilities[-1].keys) < len(model.probabilities[-1].keys)
+    np.testing.assert_allclose(smaller.table(3), model.table(3))

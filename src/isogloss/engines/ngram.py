@@ -51,12 +51,13 @@ class NgramModel:
         return len(self.probabilities)
 
     @classmethod
-    def fit(cls, grams: np.ndarray, counts: np.ndarray, size: int) -> "NgramModel":
+    def fit(cls, grams: np.ndarray, counts: np.ndarray, size: int, *, smoothing: float = 1.0) -> "NgramModel":
         """Estimate from `grams`, which may repeat, and `counts`, one for each or n-grams × models.
 
         p(w | h) = (c(h w) + t(h) p(w | shorter h)) / (c(h) + t(h)), and the unigram leans on a uniform distribution
         in the same way (Witten and Bell 1991). t(h) is the number of different symbols seen after h. One that was
         seen less than once adds only its fraction, so a count near zero changes the model by next to nothing.
+        `smoothing` multiplies t(h).
         """
         columns = np.asarray(counts, np.result_type(counts, np.float32)).reshape(len(grams), *np.shape(counts)[1:])
         tiny = np.finfo(columns.dtype).eps
@@ -64,7 +65,7 @@ class NgramModel:
         backoffs: list[Level] = []
         for keys, seen in _count_levels(grams, columns, size):
             histories, history_of = np.unique(keys // size, return_inverse=True)
-            kinds = add_rows(np.minimum(seen, 1), history_of, len(histories)) + tiny
+            kinds = smoothing * add_rows(np.minimum(seen, 1), history_of, len(histories)) + tiny
             totals = add_rows(seen, history_of, len(histories)) + kinds
             shorter = 1 / size
             if probabilities:
@@ -94,6 +95,13 @@ class NgramModel:
     def one_of_several(self, index: int) -> "NgramModel":
         parts = (self.probabilities, self.backoffs)
         return NgramModel(*([Level(keys, logs[:, index]) for keys, logs in levels] for levels in parts))
+
+    def without_redundant(self) -> "NgramModel":
+        """One model of order 2 or more, less its longest n-grams that have just the probability of backing off."""
+        *shorter, (keys, logs) = self.probabilities
+        backed_off = NgramModel([*shorter, Level(keys[:0], logs[:0])], self.backoffs)
+        needed = np.abs(logs - backed_off.log_probabilities(decode(keys, self.size, self.order))) > 1e-5
+        return NgramModel([*shorter, Level(keys[needed], logs[needed])], self.backoffs)
 
     def state(self) -> State:
         return {"probabilities": list(self.probabilities), "backoffs": list(self.backoffs)}
