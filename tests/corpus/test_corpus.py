@@ -116,16 +116,20 @@ def test_folders_of_labels_and_speakers(tmp_path):
         "nl/jan/1.mp3",
         "nl/jan/._1.mp3",
         "nl/notes.doc",
-        **{"nl/jan/1.lab": "hallo\n"},
     )
     (tmp_path / "sv/eva/loop").symlink_to(tmp_path)
     corpus = Corpus.read(tmp_path)
-    assert facts(corpus, "name", "speaker", "text") == [
-        ("nl/jan/1.mp3", "jan", "hallo"),
-        ("sv/eva/2.WAV", "eva", None),
-        ("sv/eva/day/1.flac", "eva", None),
+    assert facts(corpus, "name", "speaker") == [
+        ("nl/jan/1.mp3", "jan"),
+        ("sv/eva/2.WAV", "eva"),
+        ("sv/eva/day/1.flac", "eva"),
     ]
     assert corpus.column("Language").tolist() == ["nl", "sv", "sv"]
+
+
+def test_a_text_file_is_a_transcript_and_a_bad_one_stops_nothing(tmp_path):
+    corpus = Corpus.read(make(tmp_path, "a.wav", "b.wav", "c.wav", a__lab="god\ndag\n", b__txt="\0"))
+    assert facts(corpus, "text") == [("god dag",), (None,), (None,)]
 
 
 def test_folders_of_labels_alone_have_no_speakers(tmp_path):

@@ -190,6 +190,12 @@ def test_a_long_file_is_measured_from_its_last_packets(tmp_path):
         decoding.probe(path)
 
 
+def test_joined_ogg_files_that_share_a_serial_number(tmp_path):
+    path = encode(tmp_path / "a.opus", SPEECH[:RATE], "libopus")
+    path.write_bytes(3 * path.read_bytes())
+    assert decoding.probe(path).duration == pytest.approx(3, abs=0.1)
+
+
 def test_glimpses_cover_a_long_mp3(tmp_path):
     steps = np.repeat(np.linspace(0.05, 0.5, 10), 61 * 8000) * np.sin(np.arange(610 * 8000))
     segment = whole(encode(tmp_path / "a.mp3", steps, "libmp3lame", 8000, bits=16_000))

@@ -1,5 +1,6 @@
 """What a file's own bytes say about its length, where FFmpeg is silent or believes a wrong header."""
 
+import mmap
 import re
 from enum import Enum, auto
 from typing import BinaryIO
@@ -7,6 +8,8 @@ from typing import BinaryIO
 # Recorders that cannot go back to the header write about 2**31 or 2**32 in place of a length.
 _PLACEHOLDERS = (range(0x7FFF_0000, 0x8000_0100), range(0xFFFF_0000, 1 << 32))
 _CHUNK_NAME = re.compile(rb"[A-Za-z_][ -~]{3}")
+_OGG_PAGE = b"OggS\0"
+_OGG_BYTES_SEARCHED = 1 << 24
 _LONGEST_OGG_PAGE = 65_307
 _MISCOUNTED_BYTES = 64
 
@@ -22,14 +25,14 @@ class Header(Enum):
 
 
 def inspect_header(file: BinaryIO, size: int) -> Header:
-    """Judge a WAV, SPHERE, Ogg or MP3 file of `size` bytes from its first and last few kilobytes."""
+    """Judge a WAV, SPHERE, Ogg or MP3 file of `size` bytes."""
     head = _read(file, 0, 1024)
     if head[:4] == b"RIFF" and head[8:12] == b"WAVE":
         return _inspect_wav(file, size)
     if head.startswith(b"NIST_1A"):
         return _inspect_sphere(head, size)
     if head.startswith(b"OggS"):
-        return _inspect_ogg(head, _read(file, max(0, size - 2 * _LONGEST_OGG_PAGE), 2 * _LONGEST_OGG_PAGE))
+        return _inspect_ogg(file)
     return _inspect_mp3(file, head, size)
 
 
@@ -76,14 +79,16 @@ def _inspect_sphere(head: bytes, size: int) -> Header:
     return Header.UNRELIABLE if present > stated or present == one_channel else Header.TRUNCATED
 
 
-def _inspect_ogg(head: bytes, tail: bytes) -> Header:
-    # The last page must be whole. It need not be marked as the last: messengers and browsers leave that out.
-    start = tail.rfind(b"OggS\0")
-    page = tail[start:]
-    if start < 0 or len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]]):
-        return Header.TRUNCATED
-    # Joined files end in another logical stream than they begin with, and each part's clock starts again.
-    return Header.SOUND if page[14:18] == head[14:18] else Header.UNRELIABLE
+def _inspect_ogg(file: BinaryIO) -> Header:
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        # The last page must be whole. It need not be marked as the last: messengers and browsers leave that out.
+        start = data.rfind(_OGG_PAGE, max(0, len(data) - 2 * _LONGEST_OGG_PAGE))
+        page = data[start:]
+        if start < 0 or len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]]):
+            return Header.TRUNCATED
+        # Joined files end under another serial number than they begin with, or at least open a second time.
+        joined = page[14:18] != data[14:18] or data.find(_OGG_PAGE + b"\x02", 1, _OGG_BYTES_SEARCHED) > 0
+        return Header.UNRELIABLE if joined else Header.SOUND
 
 
 def _inspect_mp3(file: BinaryIO, head: bytes, size: int) -> Header:

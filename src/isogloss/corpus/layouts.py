@@ -46,7 +46,7 @@ def _read_path(path: Path) -> Listing:
     if path.suffix.lower() in ANNOTATION_SUFFIXES:
         path = recording_of(path)
     if path.suffix.lower() in AUDIO_SUFFIXES:
-        return list_recordings(path.absolute().parent, [path.absolute()], set(path.absolute().parent.iterdir()))
+        return list_recordings(path.absolute().parent, [path.absolute()])
     return read_manifest(path)
 
 
