@@ -102,7 +102,7 @@ def _bare(segment: Segment) -> Segment:
 
 
 def _address(recording: Path, folder: Path) -> str:
-    """A relative address, which survives moving the corpus together with the report and names no home folder."""
+    """A relative address, which survives moving the corpus together with the report."""
     if recording.absolute().anchor != folder.absolute().anchor:
         return recording.absolute().as_uri()
     return quote(os.fsencode(os.path.relpath(recording, folder).replace(os.sep, "/")))

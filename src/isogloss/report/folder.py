@@ -11,25 +11,23 @@ from isogloss.runtime.files import atomic, write_text
 
 FIGURES = "figures"
 
-_LEDGER = ".written-by-isogloss"
-
 
 class FigureFolder:
-    """Opening it removes an earlier run's files, but for those that have since been edited or are now `inputs`."""
+    """The folder beside a page. Opening it removes that page's earlier files, but for the edited ones and `inputs`."""
 
-    def __init__(self, path: Path, inputs: Iterable[Path] = ()) -> None:
-        self._path = path
+    def __init__(self, page: Path, inputs: Iterable[Path] = ()) -> None:
+        self._path = page.parent / FIGURES
+        self._ledger = self._path / f".{page.name}.sha256"
         self._entries: list[str] = []
         try:
             self._clear(inputs)
         except OSError as error:
-            raise IsoglossError(f"Cannot renew {path}: {error.strerror or error}.") from error
+            raise IsoglossError(f"Cannot renew {self._path}: {error.strerror or error}.") from error
 
     def _clear(self, inputs: Iterable[Path]) -> None:
-        ledger = self._path / _LEDGER
-        if not ledger.is_file():
+        if not self._ledger.is_file():
             return
-        entries = set(ledger.read_text("utf-8", errors="replace").splitlines())
+        entries = set(self._ledger.read_text("utf-8", errors="replace").splitlines())
         names = {entry.partition(" ")[2] for entry in entries}
         kept = {source.resolve() for source in inputs if source.name in names}
         for file in self._path.iterdir():
@@ -46,7 +44,7 @@ class FigureFolder:
             with atomic(file) as scratch:
                 writers[suffix](scratch)
                 self._entries.append(_entry(scratch, file.name))
-                write_text(self._path / _LEDGER, "\n".join(self._entries) + "\n")
+                write_text(self._ledger, "\n".join(self._entries) + "\n")
         return files
 
 

@@ -1,5 +1,7 @@
 """Numbers and names as a reader expects to see them."""
 
+from pathlib import PurePath
+
 import numpy as np
 import pandas as pd
 
@@ -49,6 +51,12 @@ def joined(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def brief_path(name: str) -> str:
+    """A file with its folder, and nothing above that, such as a user's name."""
+    path = PurePath(name)
+    return "/".join(path.relative_to(path.anchor).parts[-2:]) or name
+
+
 def heading(column: object) -> str:
     return str(column).replace("_", " ")
 
@@ -74,4 +82,4 @@ def _decimals(sizes: np.ndarray) -> int:
     """Enough for three digits of the larger values."""
     if (sizes % 1 == 0).all():
         return 0
-    return int(np.clip(2 - np.floor(np.log10(np.quantile(sizes[sizes > 0], 0.75))), 0, 6))
+    return int(np.clip(2 - np.floor(np.log10(np.quantile(sizes[sizes > 0], 0.75))), 3 * (sizes.max() <= 1), 6))

@@ -12,7 +12,7 @@ from isogloss.study.results import Results
 
 def check_outputs(folder: Path, corpus: Corpus) -> None:
     """Refuse a folder that cannot take the files, before the work is done."""
-    for name in ("results.json", "scores.csv", "report.html", f"{FIGURES}/.test"):
+    for name in ("results.json", "scores.csv", "report.html", f"{FIGURES}/systems.csv"):
         check_writable(folder / name, inputs=corpus.sources)
 
 

@@ -16,6 +16,7 @@ from isogloss.report.blocks import Plate, Prose, Section, Table, words_in
 from isogloss.report.catalogue import Catalogue
 from isogloss.report.exhibits import present
 from isogloss.report.folder import FIGURES, FigureFolder
+from isogloss.report.formats import brief_path
 from isogloss.report.plots.style import house_style, settle
 from isogloss.runtime.files import PathLike, check_writable, write_text
 from isogloss.runtime.spreadsheet import write_csv
@@ -38,7 +39,7 @@ def write_page(
     catalogue = Catalogue(corpus)
     paragraphs = [introduction] if isinstance(introduction, str) else introduction
     blocks = [*map(Prose, paragraphs), *(present(exhibit, catalogue) for exhibit in exhibits)]
-    page = Page(title, corpus.name if corpus else "", [Section("", blocks)], catalogue)
+    page = Page(title, brief_path(corpus.name) if corpus else "", [Section("", blocks)], catalogue)
     page.write(Path(path), inputs=corpus.sources if corpus else (), audio=audio)
 
 
@@ -46,9 +47,17 @@ def write_page(
 class _Files:
     """A block's files by format, and its picture for the page: SVG in base 64, and its size in inches."""
 
-    links: dict[str, str]
+    paths: dict[str, Path]
     picture: str = ""
     size: Sequence[float] = ()
+
+    @property
+    def anchor(self) -> str:
+        return f"figure-{self.paths['csv'].stem}"
+
+    @property
+    def links(self) -> dict[str, str]:
+        return {suffix.upper(): f"{FIGURES}/{path.name}" for suffix, path in self.paths.items()}
 
 
 @dataclass(frozen=True)
@@ -60,7 +69,7 @@ class Page:
 
     def write(self, path: Path, *, inputs: Sequence[Path], audio: bool) -> None:
         check_writable(path, inputs=inputs)
-        folder = FigureFolder(path.parent / FIGURES, inputs)
+        folder = FigureFolder(path, inputs)
         sections = [section for section in self.sections if section.blocks]
         blocks = [block for section in sections for block in section.blocks if isinstance(block, Table | Plate)]
         files = {block: _save(block, folder) for block in blocks}
@@ -94,7 +103,7 @@ def _asset(name: str) -> Markup:
 def _save(block: Table | Plate, folder: FigureFolder) -> _Files:
     writers: dict[str, Callable[[Path], object]] = {"csv": partial(write_csv, table=block.data)}
     if block.figure is None:
-        return _Files(_links(folder.add(block.name, writers)))
+        return _Files(folder.add(block.name, writers))
     with house_style(words_in(block.data)):
         figure = block.figure()
         settle(figure)
@@ -105,10 +114,4 @@ def _save(block: Table | Plate, folder: FigureFolder) -> _Files:
             "pdf": partial(save, metadata={"CreationDate": None}),
         }
         files = folder.add(block.name, {**drawings, **writers})
-    return _Files(
-        _links(files), base64.b64encode(files["svg"].read_bytes()).decode(), figure.get_size_inches().tolist()
-    )
-
-
-def _links(files: dict[str, Path]) -> dict[str, str]:
-    return {suffix.upper(): f"{FIGURES}/{file.name}" for suffix, file in files.items()}
+    return _Files(files, base64.b64encode(files["svg"].read_bytes()).decode(), figure.get_size_inches().tolist())

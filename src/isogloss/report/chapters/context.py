@@ -25,12 +25,15 @@ class Context:
     @cached_property
     def person(self) -> str:
         """What each of `speakers` is."""
-        return {"speaker": "speaker", "path": "recording"}.get(self.results.grouped_by[0], "group")
+        column = self.results.grouped_by[0]
+        is_noun = column.isascii() and column.isalpha() and not column.endswith(("s", "y"))
+        return "recording" if column == "path" else column.lower() if is_noun else "group"
 
     @cached_property
     def unit(self) -> str:
         """What the split keeps whole, which may be several speakers."""
-        return self.person if len(set(self.speakers)) == len(set(self.results.overall.units)) else "group"
+        is_joined = len(set(self.speakers)) > len(set(self.results.overall.units))
+        return f"{self.person} group" if is_joined else self.person
 
     def units(self) -> str:
         """Such as `40 speakers`."""

@@ -49,7 +49,7 @@ def _share(value: float) -> Cell:
 
 def _commonest(errors: pd.DataFrame) -> str:
     named = [
-        f"{row.truth} for {row.answer} ({percent(row.share)} of its rows)"
+        f"“{row.truth}” for “{row.answer}” ({percent(row.share)} of its rows)"
         for row in errors.head(_NAMED_CONFUSIONS).itertuples()
     ]
     return f"Most often mistaken: {joined(named)}." if named else "No row was taken for another class."
@@ -94,7 +94,7 @@ def _det(context: Context) -> list[Plate]:
     )[["crop", "system", "false_alarms", "misses"]].reset_index(drop=True)
     caption = (
         "Misses against false alarms as one threshold moves over all the classes' scores, on probit axes. Lower left "
-        "is better. The EER in the tables gives each class its own threshold, so it may lie below the diagonal crossing."
+        "is better. The tables' EER gives each class its own threshold, so it may be lower than the curve suggests."
     )
     return [Plate("det", "DET curves", caption, curves, partial(draw_det, curves))]
 

@@ -30,7 +30,7 @@ def breakdowns(context: Context) -> list[Block]:
     ]
     durations = in_ranges(pd.Series(trials.durations if trials.durations.any() else _lengths(context)).round(2))
     if len(durations.categories) > 1:
-        what = "seconds of speech" if trials.durations.any() else "seconds"
+        what = "seconds of speech" if trials.durations.any() else "duration in seconds"
         blocks.append(_by_group(context, breakdown, durations, "by-duration", what))
     columns = list(column_groups(results).items())
     for position, (name, groups) in enumerate(columns[:_MOST_COLUMNS], 1):

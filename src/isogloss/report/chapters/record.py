@@ -89,12 +89,12 @@ def _sentences(context: Context) -> Iterator[str]:
 def _design(results: Results) -> Iterator[str]:
     described = [f"{method} [{spec}]" if method else spec for spec, method in results.methods.items()]
     several = len(described) > 1
+    yield f"We used {'these systems: ' * several}{'; '.join(described)}."
     if results.folds is None:
-        yield f"We tested a finished model, fitting nothing. Its system{'s were' if several else ' was'} {'; '.join(described)}."
+        yield "The model was tested as it came: nothing was fitted to these data."
         return
-    yield f"The system{'s were' if several else ' was'} {'; '.join(described)}."
     yield (
-        f"We used {results.folds.max()}-fold cross-validation, in which no {' or '.join(results.grouped_by)} occurred "
+        f"Figures come from {results.folds.max()}-fold cross-validation, in which no {' or '.join(results.grouped_by)} occurred "
         "in both training and test, and everything learned was learned anew in each fold."
     )
     yield (

@@ -6,7 +6,7 @@ import pandas as pd
 
 from isogloss.report.blocks import Block, Cell, Headline, Listing, Plate, Prose
 from isogloss.report.chapters.context import Context
-from isogloss.report.formats import FIGURE_NAMES, figure, figure_range, joined, p_statement, percent
+from isogloss.report.formats import FIGURE_NAMES, brief_path, figure, figure_range, joined, p_statement, percent
 from isogloss.report.plots.study import draw_permutations
 from isogloss.study.audit.findings import counted
 from isogloss.study.intervals import FEWEST_UNITS
@@ -28,7 +28,7 @@ def subtitle(context: Context) -> str:
     results = context.results
     crop = next(iter(results.conditions))
     parts = [
-        results.corpus.name,
+        brief_path(results.corpus.name),
         counted(len(results.labels), "row"),
         counted(len(set(context.speakers)), context.person),
         counted(len(set(results.labels)), "class"),
@@ -59,7 +59,7 @@ def answer(context: Context) -> list[Block]:
 def _how_well(context: Context) -> str:
     results, trials = context.results, context.results.overall
     who = "the model" if results.folds is None else "the system" if len(results.systems) == 1 else "the fused system"
-    where = "On this corpus" if results.folds is None else f"For {context.unit}s that it was not trained on"
+    where = "On this corpus" if results.folds is None else f"For {context.person}s that it was not trained on"
     sentence = (
         f"{where}, {who} gets the {results.label} right {percent(trials.figures['balanced_accuracy'])} of the time"
     )
@@ -89,7 +89,7 @@ def _how_sure(context: Context) -> str:
     trials = context.results.overall
     if trials.intervals:
         low, high = map(percent, trials.intervals["balanced_accuracy"])
-        return f"With other {context.unit}s like these, expect between {low} and {high} (a 95% interval)."
+        return f"With other {context.person}s like these, expect between {low} and {high} (a 95% interval)."
     each = [f"{row.unit} {percent(row.balanced_accuracy)}" for row in trials.by_unit().itertuples()]
     return f"An interval needs {FEWEST_UNITS} {context.unit}s, so here is each one's figure: {joined(each)}."
 

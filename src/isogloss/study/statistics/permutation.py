@@ -60,7 +60,7 @@ def chance(trials: Trials) -> float:
 
 
 def in_doubt(trials: Trials) -> bool:
-    """Whether the interval alone might mislead. It leaves out the luck of training, which tells most in a small study."""
+    """Whether the interval alone might mislead: it leaves out the luck of training, which tells in a small study."""
     return trials.unit_count <= _FEW_UNITS or trials.intervals["balanced_accuracy"][0] < chance(trials) + _NEAR_CHANCE
 
 
@@ -80,7 +80,7 @@ def _has_rivals(trials: Trials) -> bool:
 def _automatic_refits(validation: "Validation") -> int:
     """Decided by the input alone, never by the clock."""
     systems = [recipe.make() for choices in validation.recipes.values() for recipe in choices]
-    if not in_doubt(validation.overall[0]) or not all(getattr(system, "fits_quickly", False) for system in systems):
+    if not in_doubt(validation.overall[0]) or not all(system.fits_quickly for system in systems):
         return 0
     windows = sum(len(fold.training) for fold in validation.folds)
     work = windows * sum(1 + len(system.training_views()) for system in systems)
