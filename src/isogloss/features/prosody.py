@@ -5,6 +5,7 @@ No measure depends on the height of the voice or the level of the recording. One
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -71,7 +72,7 @@ def describe_prosody(audio: Audio) -> Arrays:
 PROSODY = Feature(describe_prosody, scope="span", holds_gil=True)
 
 
-def _of(statistic: Callable[[np.ndarray], float], values: np.ndarray) -> float:
+def _of(statistic: Callable[[np.ndarray], SupportsFloat], values: np.ndarray) -> float:
     known = values[np.isfinite(values)]
     return float(statistic(known)) if len(known) else np.nan
 

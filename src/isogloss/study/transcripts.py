@@ -25,7 +25,7 @@ def align_rows(held_out: HeldOut) -> dict[int, Alignment]:
     segments = held_out.corpus.segments
     rows = np.flatnonzero([bool(segment.text) for segment in segments])
     labels = held_out.labels[rows]
-    by_class = ((segments[row].text or "" for row in rows[labels == label]) for label in np.unique(labels))
+    by_class = ((segments[row].text or "" for row in rows[labels == label].tolist()) for label in np.unique(labels))
     if not len(rows) or not (held_out.language or all(map(looks_english, by_class))):
         return {}
     from isogloss.phonetics.aligner import Aligner
@@ -35,7 +35,7 @@ def align_rows(held_out: HeldOut) -> dict[int, Alignment]:
     except IsoglossError as error:  # The figures are worth more than the analyses that would follow them.
         log.warning("Words and vowels are not analysed. %s", error)
         return {}
-    alignments = aligner.align_all([segments[row] for row in rows])
+    alignments = aligner.align_all([segments[row] for row in rows.tolist()])
     return {
         int(row): alignment
         for row, alignment in zip(rows, alignments, strict=True)

@@ -61,11 +61,13 @@ def _describe(kind: str, tokens: pd.DataFrame, held_out: HeldOut) -> Iterator[Ex
         return
     tokens = tokens.assign(own=evidence[np.arange(len(tokens)), tokens["label"]])
     ranked, classes = contrast(means), means.index.unique("label").sort_values()
+    assured = (ranked["low"] > 0).sum() or "None"
     caption = (
         f"Separation is how much more held-out evidence for a class its own speakers give in a {kind} than other "
         f"speakers do, in log-likelihood. {len(ranked)} {kind}s had {FEWEST_SPEAKERS} or more speakers in each of "
-        f"{len(classes)} classes, and the 95% intervals and p-values allow for all those comparisons. Times come from "
-        f"automatic alignment, and a system also hears what surrounds a {kind}."
+        f"{len(classes)} classes, and the 95% intervals and p-values allow for all those comparisons. {assured} had an "
+        "interval above zero; the others' order may be chance. Times come from automatic alignment, and a system also "
+        f"hears what surrounds a {kind}."
     )
     bars = ranked.head(_BARS).rename_axis("x").reset_index().rename(columns={"separation": "y"})
     title = f"The {kind}s that best separate the classes"
