@@ -56,13 +56,13 @@ def align(
     Without a `language`, each row's is taken from a column of that name, or else is English. `output` gets a TextGrid
     for each recording, and the result's tables as CSV. Alignment draws nothing at random, whatever the `seed`.
     """
-    rows = Corpus.read(corpus, where=where, speakers=speakers, tier=tier, every_turn=not isinstance(corpus, Corpus))
+    rows = Corpus.read(corpus, where=where, speakers=speakers, tier=tier, every_turn=True)
     grids = None
     if output is not None:
         files = [Path(output) / f"{name}.csv" for name in _TABLES]
         rows.protect(*files)
-        for file in files if lexicon else ():
-            check_writable(file, inputs=[lexicon])
+        for file in files:
+            check_writable(file, inputs=[lexicon] if lexicon else [])
         grids = GridFolder(rows, Path(output), overwrite)
     outcomes: dict[int, Alignment | RowError] = {}
     guessed = []

@@ -107,7 +107,7 @@ def decode_phones(
     `output` gets the result's tables as CSV, and for each recording a TextGrid and, with `lattices`, a table of its
     lattices' arcs. Decoding draws nothing at random, whatever the `seed`.
     """
-    rows = Corpus.read(corpus, where=where, speakers=speakers, tier=tier, every_turn=not isinstance(corpus, Corpus))
+    rows = Corpus.read(corpus, where=where, speakers=speakers, tier=tier, every_turn=True)
     loaded = Recogniser.load(recogniser)
     grids = None if output is None else GridFolder(rows, Path(output), overwrite)
     if grids is not None:

@@ -14,6 +14,10 @@ def name_of(row: "pd.Series") -> str:
 
 def finish(recordings: "pd.DataFrame", verb: str) -> None:
     """Give the reason for each row that failed, and the count. Exit with 1 if some failed, or 2 if all did."""
+    from isogloss.corpus.turns import OVERLAP_REASON
+
+    # Training leaves out overlapping speech by design.
+    recordings = recordings[recordings["error"] != OVERLAP_REASON]
     failed = recordings[recordings["error"] != ""]
     for _, row in failed.iterrows():
         echo(f"{name_of(row)}: {row['error']}", err=True)

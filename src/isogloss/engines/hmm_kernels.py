@@ -149,7 +149,7 @@ def forward(
         best = 0.0
         for state in reached[:count]:
             heard[state] = inflow[state] * np.exp(scores[frame, emissions[state]] - loudest) if inflow[state] else 0
-            best = max(best, heard[state])
+            best = max(best, float(heard[state]))
         log_scale += loudest + np.log(best)
         states = with_room(states, end + count)
         before, after = with_room(before, end + count), with_room(after, end + count)

@@ -62,7 +62,8 @@ class GridFolder:
         by_recording: dict[Path, list[Turn]] = {}
         for turn in turns:
             by_recording.setdefault(self.corpus.segments[turn.index].path, []).append(turn)
-        failures, before = {}, len(self._ours)
+        failures: dict[int, RowError] = {}
+        before = len(self._ours)
         try:
             for recording, its_turns in by_recording.items():
                 try:

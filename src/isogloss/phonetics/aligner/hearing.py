@@ -17,6 +17,7 @@ from isogloss.runtime.modelfile import state_digest
 _MIXTURE_WEIGHT = 0.3
 _FILLER_STAY = 0.99
 _FILLER_ENTRY = -25.0
+_FILLER_SILENCE_COST = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +56,14 @@ class Hearing:
         return graph.timed(self.stay), places
 
     def scores(self, spectra: np.ndarray, log_posteriors: np.ndarray, filler_cost: float) -> np.ndarray:
-        """Frames × emissions, from the recogniser's posteriors. The filler is `filler_cost` under each frame's best."""
+        """Frames × emissions, from the recogniser's posteriors.
+
+        The filler scores `filler_cost` under each frame's best, or nearly as silence does, so that it spans pauses.
+        """
         scores = log_posteriors - self.recogniser.log_priors
         if self.mixtures is not None:
             bank = self.mixtures.bank(np.arange(self.filler))
             scores = scores[:, self.columns] + _MIXTURE_WEIGHT * bank.log_likelihoods(cepstral_frames(spectra))
             filler_cost *= 1 + 2 * _MIXTURE_WEIGHT  # The mixtures widen the gaps between states.
-        return np.hstack([scores, scores.max(axis=1, keepdims=True) - np.float32(filler_cost)])
+        filler = np.maximum(scores.max(axis=1) - filler_cost, scores[:, :STATES].max(axis=1) - _FILLER_SILENCE_COST)
+        return np.column_stack([scores, filler])

@@ -13,10 +13,10 @@ from isogloss.features.excerpt import Excerpt
 from isogloss.phonetics.aligner.adaptation import adapt
 from isogloss.phonetics.aligner.hearing import Hearing
 from isogloss.phonetics.aligner.pieces import cut_into_pieces
-from isogloss.phonetics.aligner.placing import Placement, fewest_phones, place, place_piece
+from isogloss.phonetics.aligner.placing import Placement, place, place_piece
 from isogloss.phonetics.alignment import Alignment, TimedPhone, TimedWord
 from isogloss.phonetics.recogniser import Recogniser
-from isogloss.phonetics.recogniser.inventory import STATES
+from isogloss.phonetics.recogniser.inventory import require_time
 from isogloss.phonetics.recogniser.rows import prepare_spectra, row_spectra
 from isogloss.phonetics.recogniser.spectra import SPECTRA, spectra_of
 from isogloss.phonetics.sidecar import transcript_of
@@ -26,7 +26,7 @@ from isogloss.runtime.errors import RowError
 from isogloss.runtime.files import PathLike
 from isogloss.runtime.parallel import parallel_map
 
-_REVISION = 2
+_REVISION = 3
 _MOST_FRAMES_UNCUT = 9000
 _MISFIT_AT_HALF = 2.8
 
@@ -91,8 +91,7 @@ def _align_row(hearing: Hearing, row: tuple[Segment, list[Word]]) -> Alignment |
 
 
 def _search(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word]) -> Placement:
-    if STATES * fewest_phones(words) > len(spectra):
-        raise RowError("it is too short for its transcript, at 30 ms a phone")
+    require_time(words, len(spectra))
     if len(spectra) <= _MOST_FRAMES_UNCUT:
         return place(hearing, spectra, words)
     parts = [place_piece(hearing, spectra, words, piece) for piece in cut_into_pieces(hearing, spectra, words)]

@@ -6,23 +6,23 @@ to cut at. So the search finds its place again after speech that was not transcr
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from isogloss.engines.hmm import viterbi
+from isogloss.engines.hmm import HmmGraph, viterbi
 from isogloss.phonetics.aligner.hearing import Hearing
 from isogloss.phonetics.recogniser.inventory import STATES
 from isogloss.phonetics.transcript import Word
 
 _WINDOW = 3000
 _WORDS_AHEAD = (250, 3000)
-_BEAM = 150.0
+_BEAM = 100.0
 _FILLER_COST = 3.5
-_SKIP_WEIGHT = -60.0
+_SKIP_WEIGHT = -75.0
 _FLANK = 15
+_STEPS_WHEN_LOST = (300, 2000)
 
 
 class Piece(NamedTuple):
@@ -41,7 +41,7 @@ def cut_into_pieces(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word]
         if found:
             start, lost = cuts[-1][0], False
         else:
-            start, lost = start + lost * _WINDOW * 2 // 3, True
+            start, lost = start + _STEPS_WHEN_LOST[lost], True
     cuts.append((len(spectra), len(words)))
     return [Piece(slice(start, stop), slice(first, last)) for (start, first), (stop, last) in pairwise(cuts)]
 
@@ -49,9 +49,7 @@ def cut_into_pieces(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word]
 def _safe_cuts(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word]) -> list[tuple[int, int]]:
     """The frame and the following word of the first and the last safe cut in a window."""
     graph, places = hearing.graph(words)
-    opens_pause = (places[graph.units, 0] % 2 == 0) & (np.arange(len(graph.units)) % STATES == 0)
-    initial = np.maximum(graph.initial, np.where(opens_pause, _SKIP_WEIGHT, -np.inf))
-    graph = replace(graph, initial=initial, final=np.zeros(len(initial)))
+    graph = _opened(graph, places[graph.units], hearing.filler)
     scores = hearing.scores(spectra, hearing.recogniser.log_posteriors(spectra), _FILLER_COST)
     units, edges = viterbi(graph, scores, beam=_BEAM).visits()
     slots, choices, positions = places[units].T
@@ -63,3 +61,18 @@ def _safe_cuts(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word]) -> 
         if positions[phones[at]] == 0 and fillers_before[at - _FLANK] == fillers_before[at + _FLANK]
     ]
     return [(int(frame), int(word)) for frame, word in dict.fromkeys(safe[:1] + safe[-1:])]
+
+
+def _opened(graph: HmmGraph, places: np.ndarray, filler: int) -> HmmGraph:
+    """The graph with an end at any state, and a leap from its first filler to any word. `places` is by state."""
+    slots, _, positions = places.T
+    heads = np.flatnonzero((slots % 2 == 1) & (positions == 0) & (np.arange(len(slots)) % STATES == 0))
+    return HmmGraph.from_arcs(
+        graph.emissions,
+        np.append(graph.sources, np.full(len(heads), np.argmax(graph.emissions == filler))),
+        np.append(graph.targets, heads),
+        np.append(graph.weights, np.full(len(heads), _SKIP_WEIGHT)),
+        initial=graph.initial,
+        final=np.zeros(len(slots)),
+        units=graph.units,
+    )

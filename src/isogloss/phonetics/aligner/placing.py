@@ -9,11 +9,11 @@ from isogloss.engines.hmm import BestPath, forward_backward, viterbi
 from isogloss.engines.hmm_graphs import unit_graph
 from isogloss.phonetics.aligner.hearing import Hearing
 from isogloss.phonetics.aligner.pieces import Piece
-from isogloss.phonetics.recogniser.inventory import STATES
+from isogloss.phonetics.recogniser.inventory import STATES, fewest_phones
 from isogloss.phonetics.transcript import Word
 
 _BEAM = 250.0
-_FILLER_COST = 5.0
+_FILLER_COST = 4.5
 _EDGE_SCALE = 0.4
 _BLOCK = 3000
 _LONGEST_PIECE = 30_000
@@ -70,10 +70,6 @@ def place_piece(hearing: Hearing, spectra: np.ndarray, words: Sequence[Word], pi
         found = _place_nothing(hearing, spectra)
     frames = {name: getattr(found, name) + piece.frames.start for name in ("starts", "ends", "unexplained")}
     return found._replace(words=chosen[found.words], **frames)
-
-
-def fewest_phones(words: Sequence[Word]) -> int:
-    return sum(min(len(variant.phones) for variant in word.variants) for word in words)
 
 
 def _place_nothing(hearing: Hearing, spectra: np.ndarray) -> Placement:

@@ -7,7 +7,6 @@ from typing import overload
 
 import numpy as np
 
-from isogloss.engines.hmm import NoPathError
 from isogloss.engines.hmm_training import GmmHmm, Utterance, baum_welch
 from isogloss.phonetics.recogniser.inventory import Inventory
 from isogloss.phonetics.recogniser.spectra import cepstral_frames
@@ -57,14 +56,11 @@ def flat_start(utterances: Utterances) -> GmmHmm:
     return model
 
 
-def frame_labels(model: GmmHmm, utterances: Utterances) -> list[np.ndarray | None]:
-    """Each utterance's emission at each frame, or `None` if it is too short for its transcript."""
+def frame_labels(model: GmmHmm, utterances: Utterances) -> list[np.ndarray]:
+    """Each utterance's emission at each frame."""
     singles = [utterances[index : index + 1] for index in range(len(utterances))]
     return list(parallel_map(partial(_labels, model), singles, description="Aligning"))
 
 
-def _labels(model: GmmHmm, single: Utterances) -> np.ndarray | None:
-    try:
-        return model.best_path(*single[0], beam=_BEAM).emissions.astype(np.int16)
-    except NoPathError:
-        return None
+def _labels(model: GmmHmm, single: Utterances) -> np.ndarray:
+    return model.best_path(*single[0], beam=_BEAM).emissions.astype(np.int16)

@@ -10,6 +10,7 @@ from isogloss.engines.hmm import HmmGraph
 from isogloss.engines.hmm_graphs import Slot, Unit, sequence_graph
 from isogloss.phonetics import ipa, similarity
 from isogloss.phonetics.transcript import Word
+from isogloss.runtime.errors import RowError
 
 SILENCE = ""
 STATES = 3
@@ -69,3 +70,13 @@ class Inventory:
             slots.append(Slot(between, optional=True, weight=_PAUSE_WEIGHT))
         slots[-1] = slots[0]
         return sequence_graph(slots)
+
+
+def fewest_phones(words: Sequence[Word]) -> int:
+    return sum(min(len(variant.phones) for variant in word.variants) for word in words)
+
+
+def require_time(words: Sequence[Word], frames: int) -> None:
+    """Raise `RowError` unless the words' graph has a path of this many frames."""
+    if STATES * fewest_phones(words) > frames:
+        raise RowError("it is too short for its transcript, at 30 ms a phone")

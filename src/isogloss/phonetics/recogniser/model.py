@@ -51,7 +51,8 @@ class Recogniser:
         shapes = self.network.example, self.network.weights[-1]["bias"].shape, self.log_priors.shape, self.stay.shape
         expected = (len(trajectory_basis()) * BANDS,), (STEP * count,), (count,), (count,)
         known = np.all((self.trigrams[:, :3] >= 0) & (self.trigrams[:, :3] < len(self.phones)))
-        if shapes != expected or not known or len(self.phones) > MOST_PHONES + 1:
+        sound = np.isfinite(self.log_priors).all() and np.all((self.stay > 0) & (self.stay < 1))
+        if shapes != expected or not (known and sound) or len(self.phones) > MOST_PHONES + 1:
             raise ValueError("The recogniser's parts do not fit together.")
 
     @classmethod

@@ -20,7 +20,7 @@ from isogloss.phonetics.recogniser.context import REACH, STEP, hidden_layers
 from isogloss.phonetics.recogniser.distortion import MARGIN, DistortedContexts
 from isogloss.phonetics.recogniser.errors import classify, edit_distance
 from isogloss.phonetics.recogniser.grammar import count_trigrams
-from isogloss.phonetics.recogniser.inventory import STATES, Inventory
+from isogloss.phonetics.recogniser.inventory import STATES, Inventory, require_time
 from isogloss.phonetics.recogniser.model import MOST_PHONES, Recogniser
 from isogloss.phonetics.recogniser.spectra import SPECTRA, spectra_of
 from isogloss.phonetics.transcript import Word
@@ -39,7 +39,7 @@ _LINES = ((telephone,), (noise,), (noise, telephone))
 
 @dataclass(frozen=True)
 class HeldOutErrors:
-    """Errors on the `units` (speakers, or recordings where there are not two speakers) that training never heard."""
+    """Errors on the `units` (speakers, or rows where there are not two speakers) that training never heard."""
 
     unit: str
     units: int
@@ -88,7 +88,7 @@ def train_recogniser(
     """Train on all but about `hold_out` of the speakers, from the hidden layers of `start` if it is given."""
     import_extra("torch", "train", "Training a recogniser")
     schedule = Schedule(epochs=epochs, batch=512, rate=2e-3 if start else 3e-3, decay=0.05)
-    skipped = _prepare([segment for segment, _ in rows])
+    skipped = _prepare(rows)
     usable = [index for index in range(len(rows)) if index not in skipped]
     if not usable:
         raise IsoglossError(f"No row can be used for training. The first: {next(iter(skipped.values()))}.")
@@ -105,12 +105,7 @@ def train_recogniser(
         )
     )
     labels = frame_labels(mixtures, Utterances(inventory, transcripts, SPECTRA.over(excerpts, "spectra")))
-    learnt, tested = [], []
-    for index, excerpt, emissions, is_held in zip(usable, excerpts, labels, held, strict=True):
-        if emissions is None:
-            skipped[index] = RowError("it is too short for its transcript")
-        else:
-            (tested if is_held else learnt).append((excerpt, emissions))
+    learnt, tested = ([(excerpts[row], labels[row]) for row in part] for part in (heard, np.flatnonzero(held)))
 
     examples = _examples(learnt, seed)
     log.info("Training the networks on %d frames.", len(examples.labels))
@@ -134,17 +129,24 @@ def train_recogniser(
     return Trained(recogniser, HeldOutErrors(unit, units, *_errors(recogniser, tested)) if tested else None, skipped)
 
 
-def _prepare(segments: Sequence[Segment]) -> dict[int, RowError]:
-    """Bring both copies of each row's spectra into the cache, and return the reason for each row that has none."""
+def _prepare(rows: Sequence[Transcribed]) -> dict[int, RowError]:
+    """Bring both copies of each row's spectra into the cache, and return why each unusable row is so."""
     skipped = {}
-    for index, segment in enumerate(segments):
+    for index, (segment, _) in enumerate(rows):
         try:
             if decoding.duration_of(segment) > LONGEST_ROW:
                 raise RowError(f"it lasts over {LONGEST_ROW:g} s: cut it into rows, at the pauses that `align` finds")
         except RowError as error:
             skipped[index] = error
-    wanted = (([] if index in skipped else [SPECTRA, DEGRADED], Excerpt(row)) for index, row in enumerate(segments))
-    return skipped | extract(wanted)
+    wanted = (([] if index in skipped else [SPECTRA, DEGRADED], Excerpt(row)) for index, (row, _) in enumerate(rows))
+    skipped |= extract(wanted)
+    for index, (segment, words) in enumerate(rows):
+        try:
+            if index not in skipped:
+                require_time(words, len(SPECTRA.of(Excerpt(segment))["spectra"]))
+        except RowError as error:
+            skipped[index] = error
+    return skipped
 
 
 def _hold_out(segments: Sequence[Segment], share: float, seed: int) -> tuple[str, int, np.ndarray]:
@@ -153,10 +155,10 @@ def _hold_out(segments: Sequence[Segment], share: float, seed: int) -> tuple[str
     A name alone decides its lot, so a recogniser and the one that it starts from hold out the same speakers.
     """
     by_speaker = len({segment.speaker for segment in segments} - {None}) > 1
-    names = [(by_speaker and segment.speaker) or segment.name for segment in segments]
+    names = [(by_speaker and row.speaker) or f"{row.name}{row.start or ''}" for row in segments]
     lots = np.array([int(digest(seed, name), 16) % 10**6 / 10**6 for name in names])
     held = ((lots < share) | (lots == lots.min())) & (lots < lots.max()) & (share > 0)
-    return "speaker" if by_speaker else "recording", len(set(lots[held])), held
+    return "speaker" if by_speaker else "row", len(set(lots[held])), held
 
 
 def _examples(rows: Sequence[tuple[Excerpt, np.ndarray]], seed: int) -> Examples:
