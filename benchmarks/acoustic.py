@@ -22,7 +22,12 @@ from isogloss.study.validation import Validation
 from isogloss.systems.background import fit_background
 from isogloss.systems.spec import read_specs
 
-CORPORA = {"language": "commonvoice/targets.csv", "accent": "saa/manifest.csv"}
+CORPORA = {
+    "languages": ("commonvoice/targets.csv", "language"),
+    "accents": ("saa/manifest.csv", "accent"),
+    "other languages": ("commonvoice/others.csv", "language"),
+}
+BOTH = ("languages", "accents")
 SYSTEMS = ("gmm-ml", "gmm-mmi", "supervector", "ivector")
 STEPS = (
     "vtln=false",
@@ -41,14 +46,14 @@ CHANNELS = ("band=narrow", "band=wide", "band=telephone", "augment=telephone", "
 
 
 @cache
-def corpus(label):
-    return Corpus.read(data_path("corpora", CORPORA[label]))
+def corpus(task):
+    return Corpus.read(data_path("corpora", CORPORA[task][0]))
 
 
-def prepare(label, specs, views=()):
+def prepare(task, specs, views=()):
     """Decode each recording once for all the systems' features, as recorded and under each view."""
-    systems = [recipe.make() for (recipe,) in read_specs(specs, label).values()]
-    rows = [row for row in find_excerpts(systems, corpus(label).segments) if not isinstance(row, Exception)]
+    systems = [recipe.make() for (recipe,) in read_specs(specs, "").values()]
+    rows = [row for row in find_excerpts(systems, corpus(task).segments) if not isinstance(row, Exception)]
     extract(
         (system.features(), replace(row, view=view))
         for system in systems
@@ -57,8 +62,8 @@ def prepare(label, specs, views=()):
     )
 
 
-def validate(label, spec, rows=None, folds=2):
-    return Validation.run(rows or corpus(label), Request(label, [spec], folds=folds, permutations=0))
+def validate(task, spec, rows=None, folds=2):
+    return Validation.run(rows or corpus(task), Request(CORPORA[task][1], [spec], folds=folds, permutations=0))
 
 
 def brief(trials):
@@ -68,10 +73,10 @@ def brief(trials):
 def systems():
     def row(spec):
         yield f"`{spec}`"
-        for label in CORPORA:
-            prepare(label, [spec])
+        for task in BOTH:
+            prepare(task, [spec])
             fit_background.cache_clear()
-            seconds, validation = cpu_time(validate, label, spec, folds=5)
+            seconds, validation = cpu_time(validate, task, spec, folds=5)
             trials = validation.overall[0]
             low, high = trials.intervals["balanced_accuracy"]
             yield f"{trials.figures['balanced_accuracy']:.1%} ({low:.0%} to {high:.0%})"
@@ -80,31 +85,31 @@ def systems():
     print_table(["system", "languages", "EER", "CPU s", "accents", "EER", "CPU s"], map(row, SYSTEMS))
 
 
-def variations(base, options, labels):
+def variations(base, options, tasks):
     specs = [f"{base},{option}".rstrip(",") for option in options]
-    for label in labels:
-        prepare(label, specs)
-    rows = ([f"`{spec}`", *(brief(validate(label, spec).overall[0]) for label in labels)] for spec in specs)
-    print_table(["system", *(f"{label}s: accuracy / EER" for label in labels)], rows)
+    for task in tasks:
+        prepare(task, specs)
+    rows = ([f"`{spec}`", *(brief(validate(task, spec).overall[0]) for task in tasks)] for spec in specs)
+    print_table(["system", *(f"{task}: accuracy / EER" for task in tasks)], rows)
 
 
 def steps():
-    variations("gmm-ml:components=64", ["", *STEPS], CORPORA)
+    variations("gmm-ml:components=64", ["", *STEPS], BOTH)
 
 
 def criteria():
-    variations("gmm-mmi:components=32", CRITERIA, ["accent"])
+    variations("gmm-mmi:components=32", CRITERIA, ["accents"])
 
 
 def curve():
     """A share of each language's speakers, with the folds drawn among them."""
-    table = corpus("language").table
+    table = corpus("languages").table
     order = table.groupby("speaker").ngroup().map(np.random.default_rng(0).permutation(len(table)).__getitem__)
     rank = order.groupby(table["language"]).rank(method="dense", pct=True)
 
     def row(share):
-        rows = corpus("language").take((rank <= share).to_numpy())
-        results = [validate("language", spec, rows).overall[0] for spec in SYSTEMS[:3]]
+        rows = corpus("languages").take((rank <= share).to_numpy())
+        results = [validate("languages", spec, rows).overall[0] for spec in SYSTEMS[:3]]
         minutes = 0.5 * results[0].durations.sum() / 60 / len(results[0].classes)
         return f"{minutes:.1f}", *map(brief, results)
 
@@ -124,11 +129,11 @@ def channel():
         return f"{figures['balanced_accuracy'][0]:.1%}"
 
     def row(spec):
-        validation = validate("language", spec)
+        validation = validate("other languages", spec)
         return f"`{spec}`", accuracy(validation, View()), accuracy(validation, View((telephone,)))
 
     specs = [f"supervector:components=64,{option}" for option in CHANNELS]
-    prepare("language", specs, [View((telephone,))])
+    prepare("other languages", specs, [View((telephone,))])
     print_table(["system", "as recorded", "through a telephone"], map(row, specs))
 
 

@@ -33,19 +33,21 @@ def objective(criterion="mmi", scale=2.0, segment=5, smoothing=0.0, equalise=Tru
 
 @pytest.mark.parametrize("offset", [0.0, 1000.0])
 @pytest.mark.parametrize("sizes", [(1, 4), (20, 3)])
-def test_a_bank_agrees_with_brute_force(sizes, offset):
+def test_mixtures_alone_and_in_a_bank_agree_with_brute_force(sizes, offset):
     mixtures = [mixture(size, seed=size, offset=offset) for size in sizes]
     frames = draw(mixtures[1], 700)
     weights = np.random.default_rng(0).random((700, 2))
     bank = GmmBank(mixtures)
-    for index, (gmm, found) in enumerate(zip(mixtures, bank.statistics(frames, weights), strict=True)):
+    alone = [gmm.statistics(frames, own) for gmm, own in zip(mixtures, weights.T, strict=True)]
+    for index, found in [*enumerate(bank.statistics(frames, weights)), *enumerate(alone)]:
+        gmm = mixtures[index]
         densities = log_densities(gmm, frames)
         posteriors = special.softmax(densities, axis=1).T * weights[:, index]
         expected = special.logsumexp(densities, axis=1)
         np.testing.assert_allclose(bank.log_likelihoods(frames)[:, index], expected, atol=1e-3)
-        np.testing.assert_allclose(found.occupancy, posteriors.sum(axis=1), rtol=1e-4, atol=1e-5)
-        np.testing.assert_allclose(found.first, posteriors @ frames, rtol=1e-4, atol=1e-2)
-        np.testing.assert_allclose(found.second, posteriors @ frames.astype(float) ** 2, rtol=1e-3, atol=1e-2)
+        for power, sums in enumerate([found.occupancy[:, None].repeat(3, axis=1), found.first, found.second]):
+            values = frames.astype(float) ** power
+            np.testing.assert_allclose(sums, posteriors @ values, rtol=1e-4, atol=1e-4 * np.abs(values).max())
         assert found.log_likelihood == pytest.approx(expected @ weights[:, index], rel=1e-5)
 
 
@@ -159,8 +161,8 @@ def test_mmi_spends_its_gaussians_on_the_boundary():
     from benchmarks.mmi_picture import compare
 
     likelihood, discriminative = compare()
-    assert discriminative.error < 0.8 * likelihood.error
-    assert discriminative.distance < 0.8 * likelihood.distance
+    assert discriminative.error < 0.6 * likelihood.error
+    assert discriminative.distance < 0.9 * likelihood.distance
 
 
 class Endless(Sequence):

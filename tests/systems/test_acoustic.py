@@ -84,6 +84,13 @@ def test_a_class_of_one_silent_frame_does_no_harm(spec):
     assert np.isfinite(system.score([blip, *TEST[:3]])).all()
 
 
+def test_the_objective_of_mmi_rises():
+    system = make("gmm-mmi:components=2,segment=0.1,iterations=3")
+    with using(1):
+        system.fit(TRAINING)
+    assert (np.diff(system.objectives) > 0).all()
+
+
 def test_systems_share_a_background_only_when_they_would_fit_the_same():
     systems = [make(spec) for spec in (*SPECS[3:], "supervector:components=8,rasta=false", SPECS[3])]
     with using(1):

@@ -1,7 +1,7 @@
 """Mixtures of Gaussians with diagonal covariances, and their additive statistics.
 
-A log-density is linear in (1, x, x²), and the statistics are sums of the same vector. So each is one float32 matrix
-product over a block of frames that fits in the processor's cache. Sums over blocks are float64.
+A log-density is linear in (1, x, x²), so scoring is one float32 matrix product over a block of frames that fits in the
+processor's cache. The statistics are sums of the same vector; over blocks they are added in float64.
 """
 
 from collections.abc import Iterator, Sequence
@@ -71,7 +71,18 @@ class Gmm:
 
     def statistics(self, frames: np.ndarray, weights: np.ndarray | None = None) -> Statistics:
         """The E-step. `weights` says how much each frame counts, such as its posterior of being in an HMM state."""
-        return self._bank.statistics(frames, None if weights is None else weights[:, None])[0]
+        from isogloss.engines.gmm_kernels import sum_posteriors
+
+        bank, counts = self._bank, np.ones(len(frames), np.float32)
+        if weights is not None:
+            counts[:] = weights
+        sums, log_likelihood = bank.no_sums(), 0.0
+        for block in bank.blocks(len(frames)):
+            powers, part = bank.powers(frames[block]), np.zeros(bank.coefficients.shape, np.float32)
+            densities = powers @ bank.coefficients.T
+            log_likelihood += sum_posteriors(densities, densities.max(axis=1), powers, counts[block], part)
+            sums += part
+        return bank.to_statistics(sums, np.array([log_likelihood]))[0]
 
     def pseudo_statistics(self, occupancy: np.ndarray | float) -> Statistics:
         """What each component would collect from `occupancy` frames drawn from itself: a prior, as statistics."""
@@ -163,14 +174,20 @@ class GmmBank:
             spread = (np.log(2 * np.pi * gmm.variances) + means**2 / gmm.variances).sum(axis=1)
             constant = np.log(np.maximum(gmm.weights, np.finfo(float).tiny)) - spread / 2
             rows[: len(gmm)] = np.column_stack([constant, means / gmm.variances, -0.5 / gmm.variances])
-        self._coefficients = coefficients.reshape(-1, coefficients.shape[2])
+        self.coefficients = coefficients.reshape(-1, coefficients.shape[2])
+
+    def powers(self, frames: np.ndarray) -> np.ndarray:
+        """Each frame's (1, x, x²), which `coefficients` turn into the log-densities of all the components."""
+        from isogloss.engines.gmm_kernels import expand
+
+        return expand(np.ascontiguousarray(frames, np.float32), self._centre)
 
     def align(self, frames: np.ndarray) -> Alignment:
         """Set one block of frames against every component. Memory grows with frames × components."""
-        from isogloss.engines.gmm_kernels import expand, exponentiate
+        from isogloss.engines.gmm_kernels import exponentiate
 
-        powers = expand(np.ascontiguousarray(frames, np.float32), self._centre)
-        densities = (self._coefficients @ powers.T).reshape(*self._shape, len(frames))
+        powers = self.powers(frames)
+        densities = (self.coefficients @ powers.T).reshape(*self._shape, len(frames))
         peaks, totals = np.empty((2, len(self.mixtures), len(frames)), np.float32)
         exponentiate(densities, peaks, totals)
         return Alignment(powers, densities, totals, peaks + np.log(totals))
@@ -178,14 +195,14 @@ class GmmBank:
     def log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
         """Frames × mixtures."""
         result = np.empty((len(frames), len(self.mixtures)), np.float32)
-        for block in self._blocks(len(frames)):
+        for block in self.blocks(len(frames)):
             result[block] = self.align(frames[block]).log_likelihoods.T
         return result
 
     def statistics(self, frames: np.ndarray, weights: np.ndarray | None = None) -> list[Statistics]:
         """Each mixture's statistics. `weights` (frames × mixtures) says how much a frame counts for each."""
         sums, totals = self.no_sums(), np.zeros(len(self.mixtures))
-        for block in self._blocks(len(frames)):
+        for block in self.blocks(len(frames)):
             alignment = self.align(frames[block])
             counts = np.float32(1) if weights is None else weights[block].T.astype(np.float32)
             sums += alignment.sums(counts)
@@ -194,7 +211,7 @@ class GmmBank:
 
     def no_sums(self) -> np.ndarray:
         """Zeros to which `Alignment.sums` can be added."""
-        return np.zeros((*self._shape, self._coefficients.shape[1]))
+        return np.zeros((*self._shape, self.coefficients.shape[1]))
 
     def to_statistics(self, sums: np.ndarray, log_likelihoods: np.ndarray | None = None) -> list[Statistics]:
         """Each mixture's statistics, from a total of `Alignment.sums`."""
@@ -208,6 +225,7 @@ class GmmBank:
             for index, size in enumerate(map(len, self.mixtures))
         ]
 
-    def _blocks(self, count: int) -> Iterator[slice]:
-        size = min(max(_BLOCK_DENSITIES // len(self._coefficients), _LEAST_BLOCK), _BLOCK)
+    def blocks(self, count: int) -> Iterator[slice]:
+        """Slices of `count` frames, each small enough that its densities stay in the processor's cache."""
+        size = min(max(_BLOCK_DENSITIES // len(self.coefficients), _LEAST_BLOCK), _BLOCK)
         return (slice(start, start + size) for start in range(0, count, size))

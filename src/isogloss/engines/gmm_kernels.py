@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 _NEGLIGIBLE = np.float32(-24)
+_UNLIKELY = np.float32(-14)
 _TAYLOR = tuple(np.float32(1 / factorial) for factorial in (720, 120, 24, 6, 2, 1, 1))
 
 
@@ -57,3 +58,32 @@ def expand(frames: np.ndarray, centre: np.ndarray) -> np.ndarray:
         for dimension in range(dimensions):
             square[dimension] = linear[dimension] * linear[dimension]
     return powers
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def sum_posteriors(
+    densities: np.ndarray, peaks: np.ndarray, powers: np.ndarray, weights: np.ndarray, sums: np.ndarray
+) -> float:
+    """Add each frame's weighted `powers` to the `sums` of its likely components, and return the log-likelihood.
+
+    `densities` are logarithms, frames × components, and `peaks` is the best of each frame. In speech only a dozen
+    components come within a millionth of the best, so leaving the others out beats a matrix product.
+    """
+    likely = np.empty(densities.shape[1] + 1, np.uint32)
+    shares = np.empty(densities.shape[1], np.float32)
+    log_likelihood = 0.0
+    for frame in range(len(densities)):
+        peak, count, total = peaks[frame], np.uint64(0), np.float32(0)
+        least = peak + _UNLIKELY
+        for component in range(np.uint64(densities.shape[1])):
+            likely[count] = component  # Kept only if the count moves on: a branch here would be mispredicted.
+            count += np.uint64(densities[frame, component] >= least)
+        for index in range(count):
+            shares[index] = _exp_of_negative(densities[frame, likely[index]] - peak)
+            total += shares[index]
+        log_likelihood += weights[frame] * (peak + np.log(total))
+        for index in range(count):
+            share, row = weights[frame] * shares[index] / total, likely[index]
+            for column in range(np.uint64(powers.shape[1])):
+                sums[row, column] += share * powers[frame, column]
+    return log_likelihood

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -55,8 +55,9 @@ class FrontEnd:
     sdc: str = "7-1-3-7"
 
     def __post_init__(self) -> None:
-        if self.band not in BANDS:
-            raise IsoglossError(f"The option band must be {' or '.join(BANDS)}, not '{self.band}'.")
+        for option, value, choices in (("band", self.band, Band), ("normalise", self.normalise, Normalisation)):
+            if value not in get_args(choices):
+                raise IsoglossError(f"The option {option} must be {' or '.join(get_args(choices))}, not '{value}'.")
         if not 1 <= self.cepstra <= _MOST_CEPSTRA:
             raise IsoglossError(f"The option cepstra must be from 1 to {_MOST_CEPSTRA}, not {self.cepstra}.")
         self._shifted = _read_sdc(self.sdc)

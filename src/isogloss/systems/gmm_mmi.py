@@ -18,7 +18,10 @@ _LONGEST_SEGMENT = 30
 
 @dataclass
 class GmmMmi(GmmMl):
-    """`gmm-ml`, followed by `iterations` of extended Baum-Welch. `segment` is in seconds; see `Objective`."""
+    """`gmm-ml`, followed by `iterations` of extended Baum-Welch. `segment` is in seconds; see `Objective`.
+
+    After `fit`, `objectives` holds the mean criterion at the start and after each iteration.
+    """
 
     criterion: Criterion = "mmi"
     iterations: int = 5

@@ -1,5 +1,6 @@
 """An excerpt as a few factors of total variability."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -15,7 +16,7 @@ from isogloss.systems.acoustic import VectorSystem, centred_to_unit_length
 from isogloss.systems.background import Background
 from isogloss.systems.protocol import LabelledExcerpts
 
-_MOST_FACTORS = 600
+_MOST_MOMENTS = 256 * 400**2  # Training holds factors × factors for each component.
 _MOST_ITERATIONS = 100
 
 
@@ -33,7 +34,7 @@ class Ivector(VectorSystem):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        positive("factors", self.factors, most=_MOST_FACTORS)
+        positive("factors", self.factors, most=math.isqrt(_MOST_MOMENTS // max(self.components, 256)))
         positive("iterations", self.iterations, most=_MOST_ITERATIONS)
         positive("shrinkage", self.shrinkage, most=1)
 
