@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from safetensors.numpy import save_file
 
 from isogloss.runtime import modelfile, spreadsheet
 from isogloss.runtime.errors import IsoglossError
-from isogloss.runtime.files import atomic, check_writable
+from isogloss.runtime.files import atomic, check_writable, write_text
 
 
 def read(path, kind="toy"):
@@ -59,6 +60,18 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write_half()
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out.csv": "old"}
+
+
+def test_a_pipe_is_never_replaced_and_a_link_is_followed(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    for write in (check_writable, lambda path: write_text(path, "new")):
+        with pytest.raises(IsoglossError, match="a device or a pipe"):
+            write(tmp_path / "pipe")
+    (tmp_path / "link").symlink_to(tmp_path / "real")
+    write_text(tmp_path / "link", "new")
+    assert (tmp_path / "pipe").is_fifo()
+    assert (tmp_path / "link").is_symlink()
+    assert (tmp_path / "real").read_text() == "new"
 
 
 def test_an_input_is_never_an_output_even_through_a_link(tmp_path):

@@ -15,14 +15,15 @@ PathLike = str | os.PathLike[str]
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which replaces `path` once the block has ended without error."""
     target = Path(path)
-    if target.is_dir():
-        raise IsoglossError(f"Cannot write {target}: it is a folder, so give the name of a file.")
-    scratch = target.with_name(f".partial-{secrets.token_hex(6)}{target.suffix}")
+    _refuse_special(target)
+    # A link is followed, not replaced.
+    real = Path(os.path.realpath(target))
+    scratch = real.with_name(f".partial-{secrets.token_hex(6)}{target.suffix}")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        real.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
-            scratch.replace(target)
+            scratch.replace(real)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
@@ -40,8 +41,14 @@ def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
     target = Path(path)
     if target.is_file() and any(os.path.isfile(source) and target.samefile(source) for source in inputs):  # noqa: PTH113
         raise IsoglossError(f"{target} is one of the inputs and would be overwritten: choose another output.")
-    if target.is_dir():
-        raise IsoglossError(f"Cannot write {target}: it is a folder, so give the name of a file.")
+    _refuse_special(target)
     folder = next(parent for parent in target.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise IsoglossError(f"Cannot write {target}: {folder} is not a folder that you may write to.")
+
+
+def _refuse_special(target: Path) -> None:
+    """Moving a file into place would destroy a device or a pipe."""
+    if os.path.exists(target) and not target.is_file():  # noqa: PTH110 (Path.exists may raise.)
+        kind = "a folder" if target.is_dir() else "a device or a pipe"
+        raise IsoglossError(f"Cannot write {target}: it is {kind}, so give the name of an ordinary file.")
