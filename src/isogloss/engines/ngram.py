@@ -51,13 +51,12 @@ class NgramModel:
         return len(self.probabilities)
 
     @classmethod
-    def fit(cls, grams: np.ndarray, counts: np.ndarray, size: int, *, smoothing: float = 1.0) -> "NgramModel":
+    def fit(cls, grams: np.ndarray, counts: np.ndarray, size: int) -> "NgramModel":
         """Estimate from `grams`, which may repeat, and `counts`, one for each or n-grams × models.
 
         p(w | h) = (c(h w) + t(h) p(w | shorter h)) / (c(h) + t(h)), and the unigram leans on a uniform distribution
         in the same way (Witten and Bell 1991). t(h) is the number of different symbols seen after h. One that was
         seen less than once adds only its fraction, so a count near zero changes the model by next to nothing.
-        `smoothing` multiplies t(h).
         """
         columns = np.asarray(counts, np.result_type(counts, np.float32)).reshape(len(grams), *np.shape(counts)[1:])
         tiny = np.finfo(columns.dtype).eps
@@ -65,7 +64,7 @@ class NgramModel:
         backoffs: list[Level] = []
         for keys, seen in _count_levels(grams, columns, size):
             histories, history_of = np.unique(keys // size, return_inverse=True)
-            kinds = smoothing * add_rows(np.minimum(seen, 1), history_of, len(histories)) + tiny
+            kinds = add_rows(np.minimum(seen, 1), history_of, len(histories)) + tiny
             totals = add_rows(seen, history_of, len(histories)) + kinds
             shorter = 1 / size
             if probabilities:

@@ -23,9 +23,9 @@ class PhoneTree(ParallelPhonotactic):
     `relevance` is the number of phones at a node that weigh as much as what a class brings from the node above.
     """
 
-    trees: int = 4
-    leaf: float = 30.0
-    relevance: float = 200.0
+    trees: int = 2
+    leaf: float = 10.0
+    relevance: float = 30.0
 
     method = "phone recognisers followed by binary decision trees, adapted to each class (after Navrátil 2006)"
 

@@ -22,7 +22,7 @@ from isogloss.phonetics.recogniser.inventory import STATES
 STEP_SECONDS: Seconds = STEP * HOP
 
 # Chosen on twelve Common Voice languages that the benchmarks do not test.
-_SCALE, _PENALTY, _BEAM, _FLOOR = 0.9, 2.0, 8.0, 0.003
+_SCALE, _PENALTY, _BEAM, _FLOOR = 0.75, 1.3, 8.0, 0.007
 
 
 def decode_lattices(spectra: np.ndarray, recogniser: Recogniser) -> tuple[Lattice, Lattice]:
