@@ -11,19 +11,14 @@ from isogloss.study.validation import Validation
 
 GROUPS = {"cantonese": ("text",), "japanese": ("text",), "mandarin": (), "swedish-words": ("text",)}
 PARTS = {
-    "preset": ["contour-svm"],
+    "preset": [(name, "contour-svm") for name in GROUPS],
     "variants": [
-        "contour-svm:adapt=false",
-        "contour-svm:cues=false",
-        "contour-svm:scale=token,points=30,cues=false",
+        ("mandarin", "contour-svm:adapt=false"),
+        ("japanese", "contour-svm:cues=false"),
+        ("cantonese", "contour-svm:scale=token,points=30,cues=false"),
     ],
-    "lstm": ["contour-lstm"],
+    "lstm": [(name, "contour-lstm") for name in ("japanese", "cantonese", "mandarin")],
 }
-
-
-def validate(name, spec):
-    corpus = Corpus.read(data_path("corpora", name, "manifest.csv"))
-    return Validation.run(corpus, Request(label="tone", systems=(spec,), groups=GROUPS[name]))
 
 
 def accuracy_alone(validation):
@@ -37,18 +32,17 @@ def accuracy_alone(validation):
     return np.mean([np.mean(best[labels == label] == label) for label in np.unique(labels)])
 
 
-def rows(spec):
-    studies = [validate(name, spec) for name in GROUPS]
-    yield [f"`{spec}`", *(f"{study.overall[0].figures['balanced_accuracy']:.1%}" for study in studies)]
-    if ":" not in spec:
-        yield ["the same, each token alone", *(f"{accuracy_alone(study):.1%}" for study in studies)]
-    if [spec] == PARTS["preset"]:
-        yield ["tokens without a contour", *(len(study.tested.corpus.skipped) for study in studies)]
+def measure(name, spec):
+    corpus = Corpus.read(data_path("corpora", name, "manifest.csv"))
+    study = Validation.run(corpus, Request(label="tone", systems=(spec,), groups=GROUPS[name]))
+    accuracies = study.overall[0].figures["balanced_accuracy"], accuracy_alone(study)
+    return [f"`{name}`", f"`{spec}`", *(f"{each:.1%}" for each in accuracies), len(study.tested.corpus.skipped)]
 
 
 def main(parts):
+    header = ["corpus", "system", "balanced accuracy", "each token alone", "without a contour"]
     with using(1):
-        print_table(["system", *GROUPS], (row for part in parts for spec in PARTS[part] for row in rows(spec)))
+        print_table(header, (measure(*study) for part in parts for study in PARTS[part]))
 
 
 if __name__ == "__main__":

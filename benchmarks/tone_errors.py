@@ -42,7 +42,7 @@ def drowned(audio, random):
 
 def plant(corpus, level_tones, folder):
     """The corpus's table with faults, which the column `planted` names."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(1)
     table = corpus.table[["path", "start", "end", "speaker", "text", "tone"]].assign(planted="")
     table["path"] = [str(segment.path) for segment in corpus.segments]
     for kind, eligible in zip(KINDS, (True, ~table["tone"].isin(level_tones), True), strict=True):

@@ -45,6 +45,11 @@ def tempo_vectors(contours: ContourSet) -> np.ndarray:
     return 1.4 * np.log(contours.duration / contours.pace)[:, None]
 
 
+def movement(contours: ContourSet) -> np.ndarray:
+    """The standard deviation of each token's pitch, in semitones."""
+    return _pitch_points(contours).std(axis=1)
+
+
 def _pitch_points(contours: ContourSet) -> np.ndarray:
     return _pooled(contours.pitch, contours.salience, _POINTS)
 
