@@ -34,7 +34,7 @@ def test_both_graphs_agree_with_transformers_on_unpadded_audio(speech):
         theirs = model(torch.from_numpy(mel), decoder_input_ids=torch.tensor([[checkpoint.start_token]]))
     logits = theirs.logits[0, 0, list(checkpoint.language_tokens)].numpy()
 
-    exact, layer = open_session(checkpoint.graph(int8=False)).run(["logits", "layer4"], {"mel": mel})
+    exact, layer = open_session(checkpoint.graph(int8=False)).run(["logits", "frames"], {"mel": mel})
     np.testing.assert_allclose(exact, logits, atol=0.01)
     np.testing.assert_allclose(layer, theirs.encoder_last_hidden_state, atol=0.01)
     (rounded,) = open_session(checkpoint.graph(int8=True)).run(["logits"], {"mel": mel})

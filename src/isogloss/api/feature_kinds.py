@@ -94,7 +94,7 @@ def embedding(segments: Sequence[Segment], seed: int, encoder: str = "whisper-sm
     feature = encoding(find_checkpoint(encoder))
 
     def table_of(window: Excerpt) -> pd.DataFrame:
-        vector = feature.of(feature.parts(window)[0])["mean"][-1:]
+        vector = feature.of(feature.parts(window)[0])["frames"][None]
         middle = window.segment_times(np.array([window.speech_duration / 2]))
         table = _timed(middle, vector, [f"e{n + 1}" for n in range(vector.shape[1])])
         table.insert(1, "duration", round(window.speech_duration, 6))

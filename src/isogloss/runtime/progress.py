@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -9,12 +10,21 @@ Item = TypeVar("Item")
 
 log = logging.getLogger("isogloss")
 
+_drawing = threading.Lock()
+
 
 def track(items: Iterable[Item], description: str | None, total: int | None = None) -> Iterator[Item]:
-    """Yield `items`, under a bar if there is a description and someone to see it."""
-    if description is None or not sys.stderr.isatty():
+    """Yield `items`, under a bar if there is a description, someone to see it, and no other bar."""
+    if description is None or not sys.stderr.isatty() or not _drawing.acquire(blocking=False):
         yield from items
         return
+    try:
+        yield from _under_bar(items, description, total)
+    finally:
+        _drawing.release()
+
+
+def _under_bar(items: Iterable[Item], description: str, total: int | None) -> Iterator[Item]:
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import MofNCompleteColumn, Progress

@@ -42,9 +42,12 @@ class EncoderSystem(System):
         if not is_reference(self.encoder):
             raise ValueError("the encoder is a path")
 
-    def pooled(self, excerpt: Excerpt, *names: str) -> np.ndarray:
-        """The named arrays of the encoding end to end, averaged over the excerpt's windows."""
-        parts = self.encoding.parts(excerpt)
-        vectors = [np.concatenate([arrays[name].ravel() for name in names]) for arrays in map(self.encoding.of, parts)]
-        weights = np.array([max(part.speech_duration, 1e-3) for part in parts], np.float32)
-        return np.asarray(weights @ np.array(vectors) / weights.sum())
+    def pooled(self, excerpts: Sequence[Excerpt], *names: str) -> list[np.ndarray]:
+        """For each name, excerpts × values: that array of the encoding, averaged over the excerpt's windows."""
+        rows = []
+        for excerpt in excerpts:
+            parts = self.encoding.parts(excerpt)
+            encodings = list(map(self.encoding.of, parts))
+            weights = np.array([max(part.speech_duration, 1e-3) for part in parts], np.float32)
+            rows.append([weights / weights.sum() @ np.array([arrays[name] for arrays in encodings]) for name in names])
+        return [np.array(column) for column in zip(*rows, strict=True)]

@@ -44,9 +44,8 @@ class Whisper(EncoderSystem):
         self.bias = np.array([bias.get(language, 0.0) for language in languages])
 
     def score(self, excerpts: Sequence[Excerpt]) -> np.ndarray:
-        return np.asarray(
-            np.array([self.pooled(excerpt, "logits") for excerpt in excerpts])[:, self.columns] - self.bias
-        )
+        (logits,) = self.pooled(excerpts, "logits")
+        return np.asarray(logits[:, self.columns] - self.bias)
 
     def state(self) -> State:
         return {"columns": self.columns, "bias": self.bias}

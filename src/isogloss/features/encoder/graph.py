@@ -2,11 +2,12 @@
 
 The graph takes `mel` (1 × bands × frames), and returns:
 
-- `layer1` … `layerN`, 1 × frames/2 × width, each after the layer normalisation that follows it;
-- `neurons1` … `neuronsN`, each layer's feed-forward activations, which are four times as wide;
+- `frames`, the encoder's output, 1 × frames/2 × width;
+- `neurons`, the feed-forward activations of the layers at 60% and 75% of the depth, side by side, for the same frames;
 - `summary`, the decoder's state, and `logits`, one for each language.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import BinaryIO, NamedTuple
 
@@ -15,6 +16,8 @@ import numpy as np
 from isogloss.runtime.graph import GraphBuilder
 
 _HEAD_WIDTH = 64
+# Accent is clearest here: later layers work to remove it.
+_TAPPED_DEPTHS = (0.6, 0.75)
 _LAST_AXIS = np.array([-1])
 _MIDDLE_BYTE = np.array(128, np.uint8)
 _ONE = np.array(1, np.float32)
@@ -87,11 +90,10 @@ class _Whisper:
         positions = self.node("Slice", self.weight("encoder.embed_positions.weight"), np.array([0]), count)
         return self.node("Add", self.node("Transpose", frames, perm=[0, 2, 1]), positions)
 
-    def encode(self, mel: str, layers: int) -> list[str]:
-        frames, normalised = self.embed(mel), []
+    def encode(self, mel: str, layers: int) -> str:
+        frames = self.embed(mel)
         for layer in (f"encoder.layers.{index}" for index in range(layers)):
-            normalised.append(self.normalise(frames, f"{layer}.self_attn_layer_norm"))
-            heard = self.operand(normalised[-1])
+            heard = self.operand(self.normalise(frames, f"{layer}.self_attn_layer_norm"))
             mixed = self.node(
                 "com.microsoft.MultiHeadAttention",
                 self.linear(heard, f"{layer}.self_attn.q_proj"),
@@ -101,7 +103,7 @@ class _Whisper:
             )
             frames = self.node("Add", frames, self.linear(self.operand(mixed), f"{layer}.self_attn.out_proj"))
             frames = self.feed_forward(frames, layer)
-        return [*normalised[1:], self.normalise(frames, "encoder.layer_norm")]
+        return self.normalise(frames, "encoder.layer_norm")
 
     def listen(self, state: str, frames: str, name: str) -> str:
         """Cross-attention for one token.
@@ -148,9 +150,13 @@ def build_graph(
     """
     whisper = _Whisper(weight, int8, weights)
     tokens = weight("decoder.embed_tokens.weight")[[start_token, *language_tokens]]
-    layers = whisper.encode("mel", encoder_layers)
-    summary = whisper.decode(layers[-1], decoder_layers, tokens[0])
-    outputs = {f"layer{number}": layer for number, layer in enumerate(layers, 1)}
-    outputs |= {f"neurons{index + 1}": whisper.neurons[f"encoder.layers.{index}"] for index in range(encoder_layers)}
-    outputs |= {"summary": summary, "logits": whisper.node("MatMul", tokens[1:], summary)}
+    frames = whisper.encode("mel", encoder_layers)
+    summary = whisper.decode(frames, decoder_layers, tokens[0])
+    tapped = sorted({math.ceil(depth * encoder_layers) - 1 for depth in _TAPPED_DEPTHS})
+    outputs = {
+        "frames": frames,
+        "neurons": whisper.node("Concat", *(whisper.neurons[f"encoder.layers.{index}"] for index in tapped), axis=2),
+        "summary": summary,
+        "logits": whisper.node("MatMul", tokens[1:], summary),
+    }
     return whisper.builder.finish({"mel": (1, weight("encoder.conv1.weight").shape[1], "frames")}, outputs)

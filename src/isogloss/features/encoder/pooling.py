@@ -19,24 +19,21 @@ STEP: Seconds = _FRAMES_A_STEP * FRAME
 
 
 def encoding(encoder: Checkpoint) -> Feature:
-    return Feature(pooled_encoding, {"encoder": encoder}, window=WINDOW, margin=MARGIN, revision=3)
+    return Feature(pooled_encoding, {"encoder": encoder}, window=WINDOW, margin=MARGIN, revision=4)
 
 
 def pooled_encoding(audio: Audio, *, encoder: Checkpoint) -> Arrays:
-    layers = range(encoder.encoder_layers // 2, encoder.encoder_layers + 1)
-    logits, summary, *hidden = run_encoder(
-        encoder, audio, ["logits", "summary", *(f"layer{n}" for n in layers), *(f"neurons{n}" for n in layers)]
-    )
-    hidden, neurons = np.concatenate(hidden[: len(layers)]), hidden[len(layers) :]
+    """`logits` and `summary`; the means over time of the `neurons` and the `frames`; and the frames' `track`.
+
+    The track has a row for each `STEP`, so that evidence can be placed in time without running the encoder again.
+    """
+    logits, summary, neurons, frames = run_encoder(encoder, audio, ["logits", "summary", "neurons", "frames"])
     count = max(1, round(audio.duration / FRAME))
-    frames, steps = hidden[:, :count], np.arange(0, count, _FRAMES_A_STEP)
-    track = np.add.reduceat(frames, steps, axis=1) / np.diff(steps, append=count)[:, None]
+    frames, steps = frames[0, :count], np.arange(0, count, _FRAMES_A_STEP)
     return {
         "logits": logits,
         "summary": summary,
-        "mean": frames.mean(axis=1),
-        "spread": frames.std(axis=1),
-        "neurons": np.array([layer[0, :count].mean(axis=0) for layer in neurons]),
-        "tail": hidden[:, count:].mean(axis=1),
-        "track": track.astype(np.float16),
+        "neurons": neurons[0, :count].mean(axis=0),
+        "frames": frames.mean(axis=0),
+        "track": (np.add.reduceat(frames, steps) / np.diff(steps, append=count)[:, None]).astype(np.float16),
     }

@@ -23,7 +23,7 @@ DOWNLOAD_MEGABYTES = {
 }
 
 _FILES = ("config.json", "generation_config.json", "model.safetensors")
-_GRAPH_REVISION = 2
+_GRAPH_REVISION = 3
 _DIGEST = re.compile("[0-9a-f]{64}")
 
 
