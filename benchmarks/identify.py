@@ -10,14 +10,16 @@ import numpy as np
 
 import isogloss
 from benchmarks.harness import cpu_time, data_path, print_table
+from benchmarks.peer_audio import decode
 from isogloss.features.encoder.weights import find_checkpoint
 from isogloss.runtime.cache import cache_folder
 from isogloss.study.metrics import calibration_error
 
 PEER_SCRIPT = """
 import sys
-from faster_whisper import WhisperModel, decode_audio
-print(WhisperModel(sys.argv[1], compute_type="int8").detect_language(decode_audio(sys.argv[2]))[:2])
+from faster_whisper import WhisperModel
+from benchmarks.peer_audio import decode
+print(WhisperModel(sys.argv[1], compute_type="int8").detect_language(decode(sys.argv[2]))[:2])
 """
 
 
@@ -34,12 +36,12 @@ def peer_folder(name):
 
 def side_by_side(name, corpus):
     """The two take turns on each language's clips, on one core each, so both meet the same load."""
-    from faster_whisper import WhisperModel, decode_audio
+    from faster_whisper import WhisperModel
 
     ours, theirs = isogloss.load(name), WhisperModel(peer_folder(name), compute_type="int8", cpu_threads=1)
     sides = {
         "isogloss": lambda paths: ours.identify(paths, jobs=1).best.tolist(),
-        "faster-whisper, int8": lambda paths: [theirs.detect_language(decode_audio(path))[0] for path in paths],
+        "faster-whisper, int8": lambda paths: [theirs.detect_language(decode(path))[0] for path in paths],
     }
     seconds, right = dict.fromkeys(sides, 0.0), dict.fromkeys(sides, 0)
     for identify in sides.values():

@@ -141,8 +141,7 @@ class Validation:
             length: Condition(self.overall[index], {spec: trials[index] for spec, trials in alone.items()})
             for index, length in enumerate(request.lengths)
         }
-        folds = [replace(fold, fusion=self._fusion_without(fold)) for fold in self.folds]
-        held_out = HeldOut.of(corpus, request, self.data, self.overall[0].log_likelihoods, folds)
+        held_out = HeldOut.of(corpus, request, self.data, self.overall[0].log_likelihoods, self.calibrated_folds)
         results = Results(
             corpus=corpus,
             label=held_out.label_column,
@@ -160,9 +159,13 @@ class Validation:
         results = with_validation_statistics(results, self)
         return with_dialects(results) if request.dialect else results
 
-    def _fusion_without(self, fold: Fold) -> Fusion:
-        others = ~np.isin(self.tests.row_of, fold.rows)
-        return Fusion.fit(self.raw.take(others), self.data.labels[self.tests.row_of][others])
+    @property
+    def calibrated_folds(self) -> list[Fold]:
+        """Each fold with the fusion that the other folds' scores give."""
+        labels = self.data.labels[self.tests.row_of]
+        masks = [~np.isin(self.tests.row_of, fold.rows) for fold in self.folds]
+        fusions = [Fusion.fit(self.raw.take(others), labels[others]) for others in masks]
+        return [replace(fold, fusion=fusion) for fold, fusion in zip(self.folds, fusions, strict=True)]
 
     def _options(self) -> dict[str, object]:
         """Each system's options; where they were searched, a list of each fold's choice."""

@@ -48,7 +48,7 @@ class Embedding(EncoderSystem):
         return parse_views(self.augment)
 
     def _describe(self, excerpts: Sequence[Excerpt]) -> tuple[list[np.ndarray], np.ndarray]:
-        """The blocks of the regression, the last layer's last, and each excerpt's chance of each of Whisper's languages."""
+        """The blocks of the regression, ending with the last layer, and the chance of each of Whisper's languages."""
         neurons, summary, frames, logits = self.pooled(excerpts, "neurons", "summary", "frames", "logits")
         layers = np.split(neurons, neurons.shape[1] // (4 * frames.shape[1]), axis=1)
         return [*layers, summary, frames], softmax(_LOGIT_SCALE * logits)
