@@ -43,6 +43,8 @@ def _plate(exhibit: Exhibit, catalogue: Catalogue, classes: Sequence[str]) -> Pl
         catalogue.wish([sounds[row] for row in spread], _SHARE_OF_CLIPS)
         axes = {"x": exhibit.x_label or "x", "y": exhibit.y_label or "y"}
         details = data.drop(columns=list(axes)) if "path" in data else data.rename(columns=axes)
+        if "series" in data and data["series"].isin(classes).any() and "class" not in data:
+            details = details.rename(columns={"series": "class"})
         sheet = catalogue.sheet(details, sounds, places)
     return Plate(exhibit.name, exhibit.title, exhibit.caption + _omissions(exhibit), data, lambda: figure, sheet)
 

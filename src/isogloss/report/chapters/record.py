@@ -94,8 +94,8 @@ def _design(results: Results) -> Iterator[str]:
         yield "The model was tested as it came: nothing was fitted to these data."
         return
     yield (
-        f"Figures come from {results.folds.max()}-fold cross-validation, in which no {' or '.join(results.grouped_by)} occurred "
-        "in both training and test, and everything learned was learned anew in each fold."
+        f"Figures come from {results.folds.max()}-fold cross-validation. No {' or '.join(results.grouped_by)} occurred "
+        "in both training and test, and whatever the systems learn was learned anew in each fold."
     )
     yield (
         f"Each fold's scores were calibrated{' and fused' * several} by multiclass logistic regression (Brümmer and "

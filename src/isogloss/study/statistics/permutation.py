@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from isogloss.runtime.parallel import parallel_map, using
+from isogloss.runtime.parallel import parallel_map
 from isogloss.study.crossvalidation import NO_FOLD, plan_folds, score_folds
 from isogloss.study.trials import Trials
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # A study is in doubt if it has this few units, or if its interval comes this near to chance.
 _FEW_UNITS, _NEAR_CHANCE = 40, 0.1
 # Unasked, the most refits are made that keep refits × systems × fitted windows within the budget.
-_REFITS, _WINDOW_BUDGET = (99, 39), 40_000
+_REFITS, _WINDOW_BUDGET = (99, 39, 19), 20_000
 _SHUFFLES, _ROW_BUDGET = (999, 199), 3_000_000
 
 
@@ -94,8 +94,7 @@ def _refit(validation: "Validation", shuffle: Shuffler, number: int) -> float | 
     fold_of = plan_folds(data.labels, data.units, request.folds, request.seed)
     if (fold_of == NO_FOLD).any():
         return None
-    with using(1):
-        folds, raw = score_folds(validation.fitter, data, fold_of, validation.tests, validation.window)
+    folds, raw = score_folds(validation.fitter, data, fold_of, validation.tests, validation.window)
     tested = replace(validation.tested, labels=np.array(data.classes, object)[data.labels])
     trials = replace(validation, tested=tested, fold_of=fold_of, folds=folds, raw=raw).overall[0]
     return _balanced_accuracy(trials, trials.labels)
