@@ -32,7 +32,7 @@ MOST_PHONES = 120
 _KIND = "phone recogniser"
 _BLOCK = 3000
 # Chosen on held-out speakers of LibriSpeech's training part.
-_GRAMMAR_WEIGHT, _PHONE_BONUS, _BEAM = 2.0, 2.0, 16.0
+_GRAMMAR_WEIGHT, _PHONE_BONUS, _BEAM = 3.0, 3.0, 20.0
 _LATTICE_BEAM = 8.0
 
 

@@ -32,7 +32,7 @@ Transcribed = tuple[Segment, Sequence[Word]]
 
 LONGEST_ROW: Seconds = 60.0
 
-_LEAST_TOKENS = 20
+_LEAST_TOKENS, _LEAST_SHARE = 20, 0.005  # A phone that reaches either gets states of its own.
 _MOST_FRAMES = 10_000_000
 _LINES = ((telephone,), (noise,), (noise, telephone))
 
@@ -97,7 +97,9 @@ def train_recogniser(
     heard = np.flatnonzero(~held)
 
     counts = Counter(phone for row in heard for word in transcripts[row] for phone in word.variants[0].phones)
-    inventory = Inventory.commonest(counts, least=_LEAST_TOKENS, most=most_phones)
+    inventory = Inventory.commonest(
+        counts, least=min(_LEAST_TOKENS, int(_LEAST_SHARE * counts.total())), most=most_phones
+    )
     log.info("Aligning %d rows with %d phones from a flat start.", len(usable), len(inventory.phones) - 1)
     mixtures = flat_start(
         Utterances(
