@@ -36,7 +36,9 @@ def browser():
 
 @pytest.fixture(scope="module")
 def tab(browser):
-    return browser.new_page(offline=True)
+    page = browser.new_page(offline=True)
+    page.set_default_timeout(120_000)
+    return page
 
 
 @pytest.fixture

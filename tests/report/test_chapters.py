@@ -93,6 +93,7 @@ def test_every_system_appears_at_every_crop():
     assert [row[:2] for row in table] == [[crop, name] for crop in ("10 s", "3 s") for name in ("fusion", "x", "y")]
     assert table[-1][5] == f"{results.conditions[3].systems['y'].figures['eer']:.1%}"
     assert page["Thresholds"][0].data.groupby(["crop", "system"]).ngroups == 6
+    assert "At 10 s, 60 of 60 rows fell short" in words(page["The answer"])
     for phrase in ("5-fold", "first 3 and 10 s", "a guess (Holm 1979) [y]", "Holm, S. (1979)"):
         assert phrase in words(page["Methods"])
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +10,7 @@ from importlib import resources
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from isogloss.corpus.corpus import Corpus
 from isogloss.report.blocks import Plate, Prose, Section, Table, words_in
@@ -81,6 +82,7 @@ class Page:
             trim_blocks=True,
             lstrip_blocks=True,
         )
+        templates.filters["with_options"] = _with_options
         html = templates.get_template("page.html").render(
             page=self,
             sections=sections,
@@ -94,6 +96,11 @@ class Page:
             version=__version__,
         )
         write_text(path, html)
+
+
+def _with_options(text: str) -> Markup:
+    """Set options such as `--crop` as code, in which no line breaks."""
+    return Markup(re.sub(r"(?<= )--[a-z]+\b", r"<code>\g<0></code>", str(escape(text))))
 
 
 def _asset(name: str) -> Markup:

@@ -30,8 +30,12 @@ def side_by_side(context: Context) -> list[Block]:
     return blocks
 
 
-def _crop_cell(crop: float | None) -> list[Cell]:
-    return [Cell(f"{crop:g} s", numeric=True)] if crop else []
+def _crop_cell(results: Results, crop: float | None) -> list[Cell]:
+    return [Cell(f"{crop:g} s", numeric=True)] if len(results.conditions) > 1 else []
+
+
+def _crop_heading(results: Results) -> list[str]:
+    return ["Speech"] if len(results.conditions) > 1 else []
 
 
 def _figures(context: Context) -> Table:
@@ -45,14 +49,14 @@ def _figures(context: Context) -> Table:
             records.append(record)
             ranges = {name: figure_range(name, *interval) for name, interval in intervals.items()}
             cells = [Cell(figure(name, trials.figures[name]), ranges.get(name, ""), numeric=True) for name in names]
-            rows.append([*_crop_cell(crop), Cell(system), *cells])
+            rows.append([*_crop_cell(results, crop), Cell(system), *cells])
     caption = (
         f"Small print gives 95% intervals, from resampling the {context.units()}. "
         * bool(results.overall.intervals)
         + "Balanced accuracy and macro F1 weigh the classes equally. EER, Cavg and Cllr judge the detection of each "
         "class, and lower is better; a Cllr of 1 bit is that of knowing nothing."
     )
-    headings = [*["Speech"] * (None not in results.conditions), "System", *(FIGURE_NAMES[name] for name in names)]
+    headings = [*_crop_heading(results), "System", *(FIGURE_NAMES[name] for name in names)]
     return Table("systems", "The figures", caption, pd.DataFrame(records), headings, rows, "stacked")
 
 
@@ -90,7 +94,7 @@ def _paired(context: Context, comparisons: Sequence[Mapping[str, Any]]) -> Table
             for name in names
         ]
         cells.insert(1, Cell(p_value(pair["p_adjusted"]), numeric=True))
-        rows.append([*_crop_cell(pair["crop"]), Cell(pair["first"]), Cell(pair["second"]), *cells])
+        rows.append([*_crop_cell(context.results, pair["crop"]), Cell(pair["first"]), Cell(pair["second"]), *cells])
     caption = (
         f"The first less the second, in points or bits, on the same {context.unit}s. p is for balanced accuracy, from "
         f"swapping the two systems' answers {context.unit} by {context.unit}, and allows for the number of pairs."
@@ -98,5 +102,5 @@ def _paired(context: Context, comparisons: Sequence[Mapping[str, Any]]) -> Table
         * bool(context.results.overall.intervals)
     )
     headings = [FIGURE_NAMES[name] for name in names]
-    headings = [*["Speech"] * bool(comparisons[0]["crop"]), "First", "Second", headings[0], "p", *headings[1:]]
+    headings = [*_crop_heading(context.results), "First", "Second", headings[0], "p", *headings[1:]]
     return Table("paired-tests", "Paired differences", caption, pd.DataFrame(records), headings, rows, "stacked")

@@ -14,6 +14,7 @@ from isogloss.study.results import Results
 from isogloss.study.statistics.permutation import chance, in_doubt
 
 _RISK = 0.05
+_NEARLY = 0.95
 _MOST_THREATS = 10
 
 
@@ -125,6 +126,11 @@ def _threats(context: Context) -> Listing:
     threats = [*results.notes, *found[:_MOST_THREATS]]
     if len(found) > _MOST_THREATS:
         threats.append(f"{len(found) - _MOST_THREATS:,} more findings are listed under “The corpus”.")
+    for crop, condition in results.conditions.items():
+        if crop and (short := int((condition.overall.durations < _NEARLY * crop).sum())):
+            threats.append(
+                f"At {crop:g} s, {short:,} of {len(results.labels):,} rows fell short and were scored whole."
+            )
     if len(results.skipped):
         total = len(results.skipped) + len(results.labels)
         threats.append(f"Left out: {len(results.skipped):,} of {total:,} rows. “The corpus” gives the reasons.")

@@ -136,7 +136,7 @@ def _lines(axes: Axes, rows: pd.DataFrame, marks: _Marks) -> None:
 
 def _points(axes: Axes, rows: pd.DataFrame, marks: _Marks) -> None:
     groups = rows.groupby(["series", "style"])
-    usual = float(np.clip(55 / np.sqrt(len(rows)), 1.7, 4.5))
+    usual = float(np.clip(100 / np.sqrt(len(rows)), 1.7, 4.5))
     sizes = rows["style"].value_counts()
     for (series, style), own in groups:
         # A rare style among many points, such as prototypes on a map, must not drown.
