@@ -25,12 +25,13 @@ def transcript_of(segment: Segment) -> str:
 
 
 def _from_text_file(segment: Segment) -> str:
-    for suffix in (".lab", ".txt", ".LAB", ".TXT"):
-        if (file := segment.path.with_suffix(suffix)).is_file():
-            if segment.start > 0 or segment.end is not None:
-                raise RowError(f"it is part of a recording, but {file.name} transcribes the whole: give the row a text")
-            return read_text(file).strip()
-    return ""
+    from isogloss.corpus.folders import text_beside
+
+    if (file := text_beside(segment.path)) is None:
+        return ""
+    if segment.start > 0 or segment.end is not None:
+        raise RowError(f"it is part of a recording, but {file.name} transcribes the whole: give the row a text")
+    return read_text(file).strip()
 
 
 def _from_annotation(segment: Segment) -> str:

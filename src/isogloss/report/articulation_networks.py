@@ -69,6 +69,8 @@ def _draw_network(axes: Axes, features: Sequence[str], unit: Sketch, origin: flo
     middle = top + 0.15 + pitch * max(crowds.values()) / 2
     axes.axhline(top, color=FAINT, lw=0.8)
     axes.text(0.2, top + 0.22, unit.name, size=10)
+    if unit.unit.is_momentary:
+        axes.text(0.2, top + 0.38, "one frame, in any one state", color=GREY, size=8)
     lines = [_LINE * (row - (len(features) - 1) / 2) for row in range(len(features))]
     for feature, line in zip(features, lines, strict=True):
         axes.text(_MARGIN - 0.1, middle + line, short(feature), ha="right", va="center", size=7.5, color=GREY)

@@ -9,7 +9,6 @@ import numpy as np
 
 from isogloss.corpus.audio import Audio
 from isogloss.engines.classifiers import Linear, Scaler, positive
-from isogloss.engines.em import Mapped
 from isogloss.features.cepstra import HOP
 from isogloss.features.excerpt import Excerpt
 from isogloss.features.store import Feature
@@ -63,10 +62,6 @@ def _heard(feature: Feature, excerpt: Excerpt) -> tuple[np.ndarray, Transcriptio
     )
 
 
-def _frames(feature: Feature, excerpt: Excerpt) -> np.ndarray:
-    return _heard(feature, excerpt)[0]
-
-
 def _measure(gauge: Gauge, feature: Feature, controls: bool, excerpt: Excerpt) -> Spreading:
     return gauge.measure(*_heard(feature, excerpt), controls=controls)
 
@@ -109,15 +104,15 @@ class Articulation(System):
 
     def _trained(self, data: LabelledExcerpts) -> ArticulationModel:
         design = Design("articulatory", FeatureSet.read(self.table))
-        excerpts, transcriptions, seconds = [], [], 0.0
+        frames, transcriptions, seconds = [], [], 0.0
         for index in np.random.default_rng(data.seed).permutation(len(data)):
-            excerpts.append(data.excerpts[index])
-            transcriptions.append(_heard(self._feature, excerpts[-1])[1])
-            seconds += HOP * transcriptions[-1].edges[-1]
+            heard, transcription = _heard(self._feature, data.excerpts[index])
+            frames.append(heard.copy())  # Or a window would keep its whole row in memory.
+            transcriptions.append(transcription)
+            seconds += HOP * len(heard)
             if seconds >= 60 * self.minutes:
                 break
-        speech = Speech(Mapped(partial(_frames, self._feature), excerpts), transcriptions)
-        return train_model(speech, design, language=self.language, seed=data.seed)
+        return train_model(Speech(frames, transcriptions), design, language=self.language, seed=data.seed)
 
     def score(self, excerpts: Sequence[Excerpt]) -> np.ndarray:
         return self._classifier.scores(self._scaler(self._measures(*self._shares(excerpts))))

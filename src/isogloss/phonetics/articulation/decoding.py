@@ -14,10 +14,10 @@ from isogloss.features.cepstra import HOP
 from isogloss.phonetics.alignment import TimedPhone
 from isogloss.phonetics.articulation.model import ArticulationModel
 
-# The bigram's weight and the bonus for a phone: the best for each kind on held-out training speakers.
-WEIGHTS = {"articulatory": (7.0, 3.0), "triphone": (7.0, 3.0), "monophone": (5.0, 0.0)}
+# The bigram's weight and the bonus for a phone: chosen for each kind on held-out training speakers.
+_WEIGHTS = {"articulatory": (7.0, 2.0), "triphone": (8.0, 5.0), "monophone": (5.0, 1.0)}
 
-_BEAM = 130.0
+_BEAM = 120.0
 _BLOCK, _PAUSE = 3000, 10
 _ADVICE_SCALE, _ADVICE_WEIGHT, _LEAST_ADVICE = 0.15, 2.0, 0.01
 
@@ -80,7 +80,7 @@ class PhoneDecoder:
 
     @classmethod
     def create(cls, model: ArticulationModel) -> "PhoneDecoder":
-        weight, bonus = WEIGHTS[model.kind]
+        weight, bonus = _WEIGHTS[model.kind]
         phones = range(len(model.topology.phones))
         costs = (weight * model.bigram + bonus).tolist()
         links = [(before, after, costs[before][after]) for before in phones for after in phones if before or after]

@@ -1,15 +1,14 @@
 """First means for the bundles, as sums of what each feature's value does to the sound.
 
 Features often overlap together, so states that were fitted freely from the start would divide the frames among them
-at random, and a state's name would say nothing. Here a value must have the same effect wherever it occurs. Its effect
-is first read from the targets alone, and then from all states, with more detail at each stage.
+at random, and a state's name would say nothing. Here a value at first has the same effect wherever it occurs. At
+stage 1 that may depend on the side and on the value that it overlaps, and at stage 2 a bundle departs from the sum as
+far as its own frames warrant.
 """
 
 import numpy as np
 
 from isogloss.phonetics.articulation.bundles import Bundles
-
-STAGES = 3
 
 _TARGET_RIDGE, _EFFECT_RIDGE = 1e-3, 30.0
 
@@ -24,19 +23,17 @@ def additive_means(bundles: Bundles, kept: np.ndarray, counts: np.ndarray, means
     target = np.searchsorted(kept, bundles.numbers[0, unit, 0, 0])
 
     now, before = np.vsplit(_indicators(np.vstack([feature, feature]), np.vstack([present, own])), 2)
-    if stage == 0:
-        targets = mask == 0
-        effects = _ridge(now[targets], np.ones(targets.sum()), means[targets] - means[targets].mean(axis=0), 0.1)
-        return means[target] + (now - before) @ effects
     columns = [now - before]
-    if stage > 1:
+    if stage > 0:
         sides = np.where(overlapped, side[:, None], -1)
         columns += [
             _indicators(feature, sides, own * overlapped, present * overlapped),
             _indicators(target[:, None], (side + (mask > 0))[:, None]),
         ]
     design = np.hstack([_indicators(target[:, None]) * np.sqrt(_EFFECT_RIDGE / _TARGET_RIDGE), *columns])
-    return design @ _ridge(design, counts, means, _EFFECT_RIDGE)
+    weighted = design.T * counts
+    sums = design @ np.linalg.solve(weighted @ design + _EFFECT_RIDGE * np.eye(len(weighted)), weighted @ means)
+    return sums + (means - sums) * (counts / (counts + _EFFECT_RIDGE))[:, None] * (stage > 1)
 
 
 def _indicators(*keys: np.ndarray) -> np.ndarray:
@@ -47,8 +44,3 @@ def _indicators(*keys: np.ndarray) -> np.ndarray:
     counts = np.zeros((len(kinds), kinds.max() + 1))
     np.add.at(counts, (np.arange(len(kinds))[:, None], kinds), 1)
     return counts
-
-
-def _ridge(design: np.ndarray, weights: np.ndarray, values: np.ndarray, strength: float) -> np.ndarray:
-    weighted = design.T * weights
-    return np.linalg.solve(weighted @ design + strength * np.eye(design.shape[1]), weighted @ values)

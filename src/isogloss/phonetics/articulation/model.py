@@ -23,7 +23,7 @@ from isogloss.runtime.modelfile import State, read_model, write_model
 Kind = Literal["articulatory", "triphone", "monophone"]
 
 _FILE_KIND = "model of articulation"
-_MARGIN = 6
+MARGIN = 3
 """Frames by which one realignment may move a boundary."""
 _UNITS_AT_ONCE = 500
 
@@ -66,7 +66,9 @@ class ArticulationModel:
         phones = number_phones(transcription.phones, self.topology.phones)
         return self.realign(frames, self.topology.bootstrap(phones, transcription.edges, frames, seed=0))
 
-    def realign(self, frames: np.ndarray, path: StatePath, neighbours: np.ndarray | None = None) -> StatePath:
+    def realign(
+        self, frames: np.ndarray, path: StatePath, neighbours: np.ndarray | None = None, margin: int = MARGIN
+    ) -> StatePath:
         """The best path near `path` through the same units. `neighbours` may give them false contexts."""
         lefts, rights = path.neighbours if neighbours is None else neighbours
         contexts = list(zip(path.units.tolist(), zip(lefts.tolist()), zip(rights.tolist()), strict=True))
@@ -76,7 +78,7 @@ class ArticulationModel:
             graph, place_of = in_sequence([self._network(*context) for context in contexts[first:end]])
             graph, used = graph.timed(self.stay).compacted()
             spans = edges[first : end + 1] - edges[first]
-            windows = np.column_stack([graph.emissions, spans[graph.units] - _MARGIN, spans[graph.units + 1] + _MARGIN])
+            windows = np.column_stack([graph.emissions, spans[graph.units] - margin, spans[graph.units + 1] + margin])
             states = viterbi(
                 graph, self.mixtures.scores_within(frames[edges[first] : edges[end]], used, windows)
             ).states

@@ -16,7 +16,7 @@ from isogloss.engines.gmm import Gmm, Statistics
 from isogloss.engines.mixture_set import MixtureSet
 from isogloss.engines.ngram import NgramModel
 from isogloss.phonetics.articulation.featureset import SILENCE, FeatureSet
-from isogloss.phonetics.articulation.model import ArticulationModel, Kind, number_phones
+from isogloss.phonetics.articulation.model import MARGIN, ArticulationModel, Kind, number_phones
 from isogloss.phonetics.articulation.overlap import OverlapTopology
 from isogloss.phonetics.articulation.rules import Rule
 from isogloss.phonetics.articulation.speech import Speech
@@ -27,8 +27,10 @@ from isogloss.runtime.parallel import parallel_map, parallel_sum
 from isogloss.runtime.progress import track
 
 _LEAST_TOKENS, _MOST_PHONES = 3, 80
-_STAGES = (0, 1, 1, 2)
-_GROWTH = (0.25, 0.5, 0.75, 1.0, 1.0)
+# The stage of `effects`, and whether the states are chosen afresh. While means are crude, good states can lie unused.
+_STAGES = ((0, True), (0, False), (1, False), (2, True))
+_FIRST_MARGIN = 1  # Crude states would drag the aligner's boundaries astray.
+_GROWTH = (0.3, 0.6, 1.0, 1.0)
 _STEPS_A_ROUND = 3
 _VARIANCE_FLOOR, _VARIANCE_PRIOR = 0.01, 100
 _GAUSSIANS_A_STATE = {"articulatory": 3, "triphone": 5, "monophone": 1}
@@ -72,8 +74,9 @@ def train_model(speech: Speech, design: Design, *, language: str, seed: int = 0)
     pairs = np.concatenate([np.column_stack([string[:-1], string[1:]]) for string in strings])
     bigram = NgramModel.fit(pairs, np.ones(len(pairs)), len(phones)).table(2)
 
-    for stage in track(_STAGES, "Choosing states", len(_STAGES)):
-        topology = topology.tied(paths, speech.frames, budget // cost // _GAUSSIANS_A_STATE[design.kind])
+    for stage, chooses in track(_STAGES, "Choosing states", len(_STAGES)):
+        if chooses:
+            topology = topology.tied(paths, speech.frames, int(budget / cost / _GAUSSIANS_A_STATE[design.kind]))
         flat = MixtureSet.of([Gmm.single(np.zeros(dimensions), np.ones(dimensions))] * topology.size)
         model = ArticulationModel(language, topology, flat, np.zeros(topology.size), bigram)
         model = _reestimated(model, speech.frames, paths, steps=1)
@@ -81,9 +84,9 @@ def train_model(speech: Speech, design: Design, *, language: str, seed: int = 0)
         counts = np.bincount(np.concatenate([topology.emissions(path) for path in paths]), minlength=topology.size)
         single = replace(single, means=topology.first_means(counts, single.means, stage))
         model = replace(model, mixtures=replace(model.mixtures, components=single))
-        paths = _realigned(model, speech.frames, paths)
+        paths = _realigned(model, speech.frames, paths, _FIRST_MARGIN)
     for round_number, share in enumerate(track(_GROWTH, "Growing mixtures", len(_GROWTH))):
-        paths = _realigned(model, speech.frames, paths) if round_number else paths
+        paths = _realigned(model, speech.frames, paths, MARGIN) if round_number else paths
         gaussians = len(model.mixtures.components) + (budget - model.parameters) // cost
         target = len(model.mixtures) + round(share * (gaussians - len(model.mixtures)))
         model = _reestimated(model, speech.frames, paths, steps=_STEPS_A_ROUND, gaussians=target)
@@ -119,10 +122,12 @@ def _statistics(mixtures: MixtureSet, task: tuple[Sequence[np.ndarray], Sequence
     return mixtures.statistics(*(np.concatenate(list(rows)) for rows in task))
 
 
-def _realigned(model: ArticulationModel, frames: Sequence[np.ndarray], paths: Sequence[StatePath]) -> list[StatePath]:
+def _realigned(
+    model: ArticulationModel, frames: Sequence[np.ndarray], paths: Sequence[StatePath], margin: int
+) -> list[StatePath]:
     tasks = [(frames[batch], paths[batch]) for batch in batches(len(paths))]
-    return [path for found in parallel_map(partial(_realign_batch, model), tasks) for path in found]
+    return [path for found in parallel_map(partial(_realign_batch, model, margin), tasks) for path in found]
 
 
-def _realign_batch(model: ArticulationModel, batch: Batch) -> list[StatePath]:
-    return list(map(model.realign, *batch))
+def _realign_batch(model: ArticulationModel, margin: int, batch: Batch) -> list[StatePath]:
+    return list(map(partial(model.realign, margin=margin), *batch))
