@@ -57,6 +57,13 @@ def test_a_tables_columns_overrule_its_phones(lexicon, separator):
     assert described(words.lookup("nan")) == [("a b ɛ", 2, 1, 2, "NOUN")]
 
 
+@pytest.mark.parametrize("separator", ["\t", ",", ";", " "])
+def test_two_columns_need_no_header(lexicon, separator):
+    assert lexicon(f"nan{separator}n a n\n").lookup("nan")[0].phones == ("n", "a", "n")
+    with pytest.raises(IsoglossError, match="phones before the word"):
+        lexicon("n a n\tnan\n")
+
+
 def test_gzip(tmp_path):
     (tmp_path / "words.tsv.gz").write_bytes(gzip.compress("huis\tɦ œ y̯ s\n".encode()))
     assert Lexicon.read(tmp_path / "words.tsv.gz").lookup("huis")[0].phones == ("ɦ", "œy", "s")

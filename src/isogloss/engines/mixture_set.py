@@ -95,7 +95,7 @@ _compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"}
 
 
 @njit(inline="always")
-def _hear(model: Packed, mixture: int, frames: np.ndarray, time: int, shares: np.ndarray) -> tuple[float, float]:
+def _hear(model: Packed, mixture: int, frames: np.ndarray, time: int, shares: np.ndarray) -> tuple[np.floating, ...]:
     """A mixture's best log-density, and the sum of the densities relative to that, which `shares` receives."""
     offsets, constants, means, scales = model
     # Unsigned indices spare the checks for negative ones, which would keep the loops from being vectorised.
@@ -136,7 +136,7 @@ def _accumulate(
     shares, log_likelihood = np.empty_like(model[1]), 0.0
     for time in range(np.uint64(len(frames))):
         best, total = _hear(model, mixtures[time], frames, time, shares)
-        log_likelihood += best + np.log(total)
+        log_likelihood += float(best + np.log(total))
         for component in range(np.uint64(model[0][mixtures[time]]), np.uint64(model[0][mixtures[time] + 1])):
             if shares[component] > 0:
                 share = shares[component] / total

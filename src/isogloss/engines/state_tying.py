@@ -27,7 +27,8 @@ def tie_states(
         allowed = np.flatnonzero((yes[:, 0] >= least_frames) & (whole[0, 0] - yes[:, 0] >= least_frames))
         if len(allowed):
             gains = _likelihood(yes[allowed]) + _likelihood(whole - yes[allowed]) - _likelihood(whole)
-            heapq.heappush(splits, (-gains.max(), leaf, *divmod(allowed[gains.argmax()], len(questions)), rows))
+            side, question = divmod(int(allowed[gains.argmax()]), len(questions))
+            heapq.heappush(splits, (-gains.max(), leaf, side, question, rows))
 
     roots = contexts[:, 0] * states + contexts[:, 1]
     for root in np.unique(roots):

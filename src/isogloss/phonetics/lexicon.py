@@ -98,6 +98,10 @@ def _read_lines(path: Path) -> tuple[str, Parser, list[_Entry]]:
         return _read_table(path)
     if most(lambda line: line.count(";") >= _NST_FIELDS - 1):
         return "NST", formats.nst, [_Entry(number, line.partition(";")[0].strip(), line) for number, line in lines]
+    if most(lambda line: re.match(r"[^\s,;]+[,;]", line)):  # A spreadsheet without a header.
+        lines = [(number, re.sub("[,;]", "\t", line, count=1)) for number, line in lines]
+    elif most(lambda line: re.match(r"\S{1,3}( \S{1,3})+\t\S+$", line)):
+        raise IsoglossError(f"{path} has the phones before the word: swap them, or add the header phones, word.")
     entries = [_word_and_rest(number, line) for number, line in lines]
     if most(lambda line: line.count("\t") >= _BRAXEN_FIELDS - 1):
         return "Braxen", formats.braxen, entries

@@ -10,18 +10,19 @@ from isogloss.phonetics.articulation.comparison import errors_by_row, shuffled
 from isogloss.phonetics.articulation.decoding import PhoneDecoder
 from isogloss.phonetics.articulation.model import ArticulationModel
 from isogloss.phonetics.articulation.rules import Rule
+from isogloss.phonetics.articulation.speech import DIMENSIONS
 from isogloss.phonetics.articulation.spreading import Gauge
 from isogloss.phonetics.articulation.training import Design, inventory_of, train_model
 from isogloss.phonetics.articulation.words import WordDecoder, read_language_model
 from isogloss.phonetics.transcript import Pronouncer
 from isogloss.runtime.parallel import using
 
-PARAMETERS = 12_000
+PARAMETERS = 20_000
 
 
 @pytest.fixture(scope="module")
 def speech():
-    return simulate(18, noise=0.3)[0]
+    return simulate(18, noise=0.3, dimensions=DIMENSIONS)[0]
 
 
 def trained(speech, kind="articulatory", rules=()):

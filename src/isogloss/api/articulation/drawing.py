@@ -8,7 +8,7 @@ import pandas as pd
 
 from isogloss.api.articulation.training import read_design
 from isogloss.phonetics.articulation.featureset import DEFAULT_TABLE
-from isogloss.phonetics.articulation.sketch import sketch
+from isogloss.phonetics.articulation.sketch import Sketch, sketch
 from isogloss.phonetics.transcript import Pronouncer
 from isogloss.runtime.errors import IsoglossError, RowError
 from isogloss.runtime.files import PathLike, check_writable
@@ -33,7 +33,7 @@ def draw_articulation(
     """
     design = read_design("articulatory", features, rules)
     pronouncer = Pronouncer.create(language, lexicon)
-    pictures = {}
+    pictures: dict[str, tuple[str, tuple[str, ...], list[Sketch]]] = {}
     for text in dict.fromkeys([words] if isinstance(words, str) else words):
         stem = re.sub(r"\W+", "-", text.lower()).strip("-")[:40] or "word"
         for phones in _pronunciations(text, pronouncer):

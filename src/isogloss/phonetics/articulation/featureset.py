@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isogloss.corpus.tables import find_column, listed, read_table, require_column
+from isogloss.corpus.text import fold
 from isogloss.phonetics import ipa
 from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.files import PathLike
@@ -74,7 +75,7 @@ class FeatureSet:
                 raise cell.fault(part_column, "a release must follow its closure")
             rows[phone].append(Unit(phone, part, tuple(cell.value(name) for name in features)))
         rows.setdefault(SILENCE, [Unit(SILENCE, "", (0,) * len(features))])
-        return cls(str(source), tuple(features), {phone: tuple(units) for phone, units in rows.items()})
+        return cls(str(source), tuple(map(fold, features)), {phone: tuple(units) for phone, units in rows.items()})
 
     def units_of(self, phone: str) -> tuple[Unit, ...]:
         """A phone's own rows, or else its letters': a diphthong's two vowels, an affricate's closure and noise."""
@@ -111,7 +112,7 @@ class Cell:
 
     def choice(self, column: str, choices: tuple[str, ...]) -> str:
         for choice in choices:
-            if choice.casefold() == self.row[column].casefold():
+            if fold(choice) == fold(self.row[column]):
                 return choice
         raise self.fault(column, f"{listed([self.row[column]])} is not one of {listed(filter(None, choices))}")
 

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
-from isogloss.engines.context_graphs import Expand, in_sequence
+from isogloss.engines.context_graphs import in_sequence
 from isogloss.engines.gmm import Gmm
 from isogloss.engines.hmm import viterbi
 from isogloss.engines.mixture_set import MixtureSet
 from isogloss.phonetics import similarity
 from isogloss.phonetics.articulation.overlap import OverlapTopology
-from isogloss.phonetics.articulation.speech import Transcription
+from isogloss.phonetics.articulation.speech import DIMENSIONS, Transcription
 from isogloss.phonetics.articulation.topology import StatePath, Topology
 from isogloss.phonetics.articulation.triphones import TriphoneTopology
 from isogloss.runtime.files import PathLike
@@ -57,10 +56,6 @@ class ArticulationModel:
         gaussians, dimensions = self.mixtures.components.means.shape
         return gaussians * (1 + 2 * dimensions) + len(self.stay) + self.topology.branch_parameters
 
-    @cached_property
-    def _network(self) -> Expand:
-        return self.topology.networks()
-
     def align(self, frames: np.ndarray, transcription: Transcription) -> StatePath:
         """The best states for aligned phones, whose edges may move a little."""
         phones = number_phones(transcription.phones, self.topology.phones)
@@ -75,7 +70,7 @@ class ArticulationModel:
         edges = path.edges
         nodes, places = [], []
         for first, end in pairwise([*range(0, len(contexts), _UNITS_AT_ONCE), len(contexts)]):
-            graph, place_of = in_sequence([self._network(*context) for context in contexts[first:end]])
+            graph, place_of = in_sequence([self.topology.cached_network(*context) for context in contexts[first:end]])
             graph, used = graph.timed(self.stay).compacted()
             spans = edges[first : end + 1] - edges[first]
             windows = np.column_stack([graph.emissions, spans[graph.units] - margin, spans[graph.units + 1] + margin])
@@ -103,7 +98,9 @@ class ArticulationModel:
         topology = (OverlapTopology if state["kind"] == "articulatory" else TriphoneTopology).restore(state["topology"])
         components = Gmm(**{name: array.astype(float) for name, array in state["components"].items()})
         mixtures = MixtureSet(components, state["offsets"])
-        if not topology.size == len(mixtures) == len(state["stay"]):
+        is_whole = np.all(np.diff(mixtures.offsets, prepend=-1) > 0) and mixtures.offsets[-1] == len(components)
+        fits = components.means.shape == components.variances.shape == (len(components), DIMENSIONS)
+        if not (is_whole and fits and topology.size == len(mixtures) == len(state["stay"])):
             raise ValueError("The mixtures are not those of these states.")
         return cls(state["language"], topology, mixtures, state["stay"], state["bigram"])
 

@@ -18,6 +18,7 @@ from isogloss.runtime.cache import Arrays
 from isogloss.runtime.errors import RowError
 
 _CEPSTRA = 14
+DIMENSIONS = 3 * _CEPSTRA - 2
 _LEAST_DEVIATION = 1e-3
 _DITHER = 1e-4
 

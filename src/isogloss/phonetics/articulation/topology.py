@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from isogloss.engines.context_graphs import Expand, Link, Network, in_context
+from isogloss.engines.context_graphs import Link, Network, in_context
 from isogloss.engines.hmm import HmmGraph
 from isogloss.runtime.modelfile import State
 
@@ -89,9 +89,14 @@ class Topology(ABC):
     def units_of(self) -> list[list[int]]:
         return [np.flatnonzero(self.owners == phone).tolist() for phone in range(len(self.phones))]
 
-    def networks(self) -> Expand:
-        """`network` with a memory, for as long as the caller keeps it."""
-        return cache(self.network)
+    @cached_property
+    def _networks(self) -> dict[tuple[object, ...], Network]:
+        return {}
+
+    def cached_network(self, unit: int, lefts: tuple[int, ...], rights: tuple[int, ...]) -> Network:
+        if (unit, lefts, rights) not in self._networks:
+            self._networks[unit, lefts, rights] = self.network(unit, lefts, rights)
+        return self._networks[unit, lefts, rights]
 
     def graph(self, phones: Sequence[int], links: Sequence[Link]) -> tuple[HmmGraph, np.ndarray]:
         """The untimed graph for any graph of phones, and for each of its units, the node of `phones` that it is in."""
@@ -103,4 +108,4 @@ class Topology(ABC):
             (source if source < 0 else firsts[source + 1] - 1, target if target < 0 else firsts[target], weight)
             for source, target, weight in links
         ]
-        return in_context(units, inner + outer, self.networks())[0], nodes
+        return in_context(units, inner + outer, self.cached_network)[0], nodes

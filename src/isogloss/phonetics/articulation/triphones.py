@@ -55,7 +55,8 @@ class TriphoneTopology(Topology):
                     for prefix, group in groups.items()
                 ]
             doors += [(left, state, 0.0) for _, state in onward]
-        states, arcs, exits = [], [], []
+        states: list[tuple[int, int]] = []
+        arcs, exits = [], []
         for place, layer in enumerate(layers):
             next_layer = len(states) + len(layer)
             for state, (emission, group) in enumerate(layer, len(states)):

@@ -97,7 +97,7 @@ class WordDecoder:
         return cls(Search.create(model, builder.phones, links), completes)
 
     def decode(self, frames: np.ndarray) -> list[TimedWord]:
-        found = []
+        found: list[TimedWord] = []
         for start, block in blocks(frames):
             visits = self.search.visits(self.search.model.mixtures.scores(block), start, _BEAM)
             found += self._words(visits)
