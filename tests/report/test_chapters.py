@@ -71,11 +71,13 @@ def test_few_speakers_get_their_own_figures_and_no_interval():
 
 
 def test_a_model_of_many_classes_is_judged_on_those_that_occur():
-    page = sections(study_of([3, 3, 7, 7, UNSEEN], "abcde", [3, 50, 7, 7, 7], 99))
+    results = study_of([3, 3, 7, 7, UNSEEN], "abcde", [3, 50, 7, 7, 7], 99)
+    page = sections(replace(results, settings={"model": "whisper-tiny"}))
     assert "guessing would give 50.0%" in words(page["The answer"])
     assert "chose among 99 classes, of which 2 occur" in words(page["The answer"])
     assert cells(page["Confusions"], "confusion") == [["c3", "1", "", "1"], ["c7", "", "2", ""]]
     assert cells(page["Unseen classes"], "unseen-classes") == [["unseen", "1", "0.0%", "", "c7"]]
+    assert "the model whisper-tiny as it came" in words(page["Methods"])
     assert "cross-validation" not in words(page["Methods"])
 
 

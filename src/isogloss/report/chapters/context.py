@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from isogloss.report.catalogue import Catalogue
+from isogloss.report.formats import brief_path
 from isogloss.study.audit.findings import counted
 from isogloss.study.policy import UNKNOWN
 from isogloss.study.results import Results
@@ -34,6 +35,12 @@ class Context:
         """What the split keeps whole, which may be several speakers."""
         is_joined = len(set(self.speakers)) > len(set(self.results.overall.units))
         return f"{self.person} group" if is_joined else self.person
+
+    @property
+    def model(self) -> str:
+        """The finished model that was tested."""
+        name = self.results.settings.get("model")
+        return f"the model {brief_path(name)}" if name else "a finished model"
 
     def units(self) -> str:
         """Such as `40 speakers`."""

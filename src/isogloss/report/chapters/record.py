@@ -13,7 +13,6 @@ from isogloss.report.references import cited_in
 from isogloss.runtime.version import __version__
 from isogloss.study.audit.findings import counted
 from isogloss.study.exhibit import Exhibit
-from isogloss.study.results import Results
 
 
 def corpus(context: Context) -> list[Block]:
@@ -52,7 +51,7 @@ def _sentences(context: Context) -> Iterator[str]:
         f"with isogloss {__version__}, seed {trials.seed}"
         + (f"; {len(results.skipped):,} more were left out." if len(results.skipped) else ".")
     )
-    yield from _design(results)
+    yield from _design(context)
     if crops := [f"{crop:g}" for crop in reversed(list(results.conditions)) if crop]:
         yield f"The first {joined(crops)} s of speech in each segment were scored."
     for name, what in (
@@ -86,12 +85,13 @@ def _sentences(context: Context) -> Iterator[str]:
         )
 
 
-def _design(results: Results) -> Iterator[str]:
+def _design(context: Context) -> Iterator[str]:
+    results = context.results
     described = [f"{method} [{spec}]" if method else spec for spec, method in results.methods.items()]
     several = len(described) > 1
     yield f"We used {'these systems: ' * several}{'; '.join(described)}."
     if results.folds is None:
-        yield "The model was tested as it came: nothing was fitted to these data."
+        yield f"We tested {context.model} as it came: nothing was fitted to these data."
         return
     yield (
         f"Figures come from {results.folds.max()}-fold cross-validation. No {' or '.join(results.grouped_by)} occurred "

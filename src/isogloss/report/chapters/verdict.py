@@ -33,7 +33,7 @@ def subtitle(context: Context) -> str:
         counted(len(results.labels), "row"),
         counted(len(set(context.speakers)), context.person),
         counted(len(set(results.labels)), "class"),
-        f"{results.folds.max()} folds" if results.folds is not None else "a finished model",
+        f"{results.folds.max()} folds" if results.folds is not None else context.model,
         *([f"the first {crop:g} s of speech"] if crop else []),
     ]
     return " · ".join(parts)
