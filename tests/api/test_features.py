@@ -4,7 +4,7 @@ import parselmouth
 import pytest
 from typer.testing import CliRunner
 
-from isogloss import IsoglossError, export_features
+from isogloss import Corpus, IsoglossError, export_features
 from isogloss.cli.app import app
 from isogloss.corpus.audio import Audio
 from isogloss.corpus.wav import write_wav
@@ -83,3 +83,17 @@ def test_sdc_of_real_speech(data):
     assert table["time"].is_monotonic_increasing
     assert table["time"].diff().max() > 0.1  # Pauses are left out.
     np.testing.assert_allclose(table["c1"].agg(["mean", "std"]), [0, 1], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "column"), [("vowels", {}, "f1"), ("embedding", {"encoder": "whisper-tiny"}, "e384")]
+)
+def test_vowels_and_embeddings_of_real_speech(data, tmp_path, kind, options, column):
+    sentence = Corpus.read(data / "corpora/emu-ae/manifest.csv").take([0])
+    table = export_features(sentence, kind, output=tmp_path / "out.npz", jobs=1, **options).table
+    arrays = np.load(tmp_path / "out.npz")
+    assert table["time"].between(0.1, 2.9).all()
+    np.testing.assert_allclose(
+        arrays["values_0"][:, arrays["columns"].tolist().index(column)], table[column], rtol=1e-6
+    )
+    assert table[column].notna().any()

@@ -1,7 +1,7 @@
 """`isogloss features`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
@@ -47,9 +47,9 @@ def features(
     """Export cepstra, pitch, vowels or embeddings, with their times, for R, Praat or NumPy."""
     from isogloss import export_features, using
 
-    options = {"band": band, "cepstra": cepstra, "c0": c0, "vtln": vtln, "rasta": rasta, "normalise": normalise}
-    options |= {"sdc": sdc, "language": language, "encoder": encoder}
-    given = {name: value for name, value in {**options, "lexicon": lexicon}.items() if value is not None}
+    steps = {"band": band, "cepstra": cepstra, "c0": c0, "vtln": vtln, "rasta": rasta, "normalise": normalise}
+    options: dict[str, Any] = {**steps, "sdc": sdc, "language": language, "lexicon": lexicon, "encoder": encoder}
+    given = {name: value for name, value in options.items() if value is not None}
     with using(jobs, scheduler=scheduler, device=device):
         result = export_features(
             corpus, kind, output=output, where=where, speakers=speakers, tier=tier, seed=seed, **given

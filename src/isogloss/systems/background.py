@@ -77,7 +77,7 @@ class LazyFrames(Sequence[np.ndarray]):
         return (self[index] for index in range(len(self)))
 
     def where(self, mask: np.ndarray) -> "LazyFrames":
-        kept = np.flatnonzero(mask)
+        kept = np.flatnonzero(mask).tolist()
         return replace(self, excerpts=[self.excerpts[i] for i in kept], warps=[self.warps[i] for i in kept])
 
 
