@@ -10,24 +10,7 @@ from isogloss import Corpus, using
 from isogloss.study.request import Request
 from isogloss.study.validation import Validation
 
-SYSTEMS = (
-    "mfcc-svm",
-    "mfcc-mlp",
-    "mfcc-boost",
-    "mfcc-cnn",
-    "mfcc-lstm",
-    "mfcc-tcn",
-    "prosody",
-    "mfcc-svm:deltas=0",
-    "mfcc-svm:summary=correlations",
-    "mfcc-svm:summary=moments",
-    "mfcc-svm:frames=fbank,deltas=1",
-    "mfcc-svm:frames=lpc",
-    "mfcc-svm:frames=subband",
-    "mfcc-svm:augment=speed+noise",
-    "mfcc-svm:mask=true",
-    "mfcc-svm:C=0.1|1|10",
-)
+SYSTEMS = ("mfcc-svm supervector", "mfcc-svm", "mfcc-mlp", "mfcc-boost")
 
 
 def measure(corpus, specs):
