@@ -127,7 +127,7 @@ def speed():
         model.identify(files[:2])
         return f"`{spec}`", f"{seconds / cpu_time(model.identify, files)[0]:.0f}"
 
-    print_table(["system", "× real time"], map(row, ("prlm", "pprlm", "brno")))
+    print_table(["system", "× real time"], map(row, ("brno",)))
 
 
 if __name__ == "__main__":

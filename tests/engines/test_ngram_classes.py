@@ -105,3 +105,9 @@ def test_trigram_weights_share_out_a_vectors_score():
     assert np.linalg.norm(space.vector(rows[0])) == pytest.approx(1)
     mean = np.average(space.weights(rows[0], coefficients), axis=0, weights=rows[0].counts)
     np.testing.assert_allclose(mean, space.vector(rows[0]) @ coefficients, rtol=1e-4)
+
+
+def test_a_score_is_the_model_less_k_times_the_anti_model():
+    fitted = replace(ClassNgrams.fit(training(9, 0.3), anti=True)[0], k=0.3)
+    own, anti = (models.log_probabilities(EVERY_TRIGRAM) for models in (fitted.models, fitted.anti_models))
+    np.testing.assert_allclose(fitted.weights(EVERY_TRIGRAM), own - 0.3 * anti, atol=1e-4)

@@ -25,7 +25,10 @@ from isogloss.systems.phone_ngrams import PhoneNgrams
 from isogloss.systems.sequences import WeighsSequences
 from isogloss.systems.spec import Recipe
 
-_SEQUENCE_COLUMNS = "path channel start end best recogniser sequence count posterior evidence error".split()  # noqa: SIM905
+_SEQUENCE_COLUMNS = [
+    *("path", "channel", "start", "end", "best"),
+    *("recogniser", "sequence", "count", "posterior", "evidence", "error"),
+]
 
 
 def export_arpa(model: Classifier | PathLike, output: PathLike) -> pd.DataFrame:
@@ -70,7 +73,7 @@ def phone_sequences(
     for segment, excerpt in zip(segments, found, strict=True):
         outcome = excerpt if isinstance(excerpt, RowError) else failures.get(excerpt, excerpt)
         own = [{"error": str(outcome)}] if isinstance(outcome, RowError) else _read(opened, chosen[1], outcome, most)
-        records += [{"path": segment.name, "channel": segment.channel, "error": ""} | record for record in own]
+        records += [{"path": segment.name, "channel": segment.channel, "error": "", **record} for record in own]
     return pd.DataFrame(records, columns=_SEQUENCE_COLUMNS).astype({"channel": "Int64"})
 
 
@@ -91,11 +94,19 @@ def _language_models(model: Model) -> Iterator[tuple[dict[str, object], NgramMod
     for spec, system in systems.items():
         for tokeniser, ngrams, weight in system.language_models():
             folder = f"{Recipe.of(system).name}/{_file_name(tokeniser.name)}"
-            for suffix, models, share in (("", ngrams.models, 1.0), ("-anti", ngrams.anti_models, -ngrams.k)):
-                for label, name in enumerate(model.classes if models else ()):
-                    record = {"file": f"{folder}/{_file_name(name)}{suffix}", "system": spec}
-                    record |= {"recogniser": tokeniser.name, "class": name}
-                    record |= {"anti": bool(suffix), "weight": weight * share}
+            kinds = [("", ngrams.models, weight)]
+            if ngrams.anti_models:
+                kinds.append(("-anti", ngrams.anti_models, -ngrams.k * weight))
+            for suffix, models, share in kinds:
+                for label, name in enumerate(model.classes):
+                    record = {
+                        "file": f"{folder}/{_file_name(name)}{suffix}",
+                        "system": spec,
+                        "recogniser": tokeniser.name,
+                        "class": name,
+                        "anti": bool(suffix),
+                        "weight": share,
+                    }
                     yield record, models.one_of_several(label), tokeniser.recogniser.phones
 
 

@@ -58,7 +58,7 @@ def stack_counts(rows: Sequence[Trigrams], size: int) -> tuple[np.ndarray, "csr_
     occurs = np.zeros(size**ORDER, bool)
     occurs[keys] = True
     columns = (np.cumsum(occurs, dtype=np.int32) - 1)[keys]
-    starts = np.cumsum([0, *(len(row.keys) for row in rows)])
+    starts = np.cumsum([0, *(len(row.keys) for row in rows)], dtype=np.int32 if len(keys) < 2**31 else np.int64)
     matrix = csr_array((counts, columns, starts), shape=(len(rows), int(occurs.sum())))
     return decode(np.flatnonzero(occurs), size, ORDER), matrix
 

@@ -24,11 +24,13 @@ class Level(NamedTuple):
     logs: np.ndarray
 
     def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Which of `keys` are here, and the values of those."""
-        places = np.searchsorted(self.keys, keys)
-        found = places < len(self.keys)
-        found[found] = self.keys[places[found]] == keys[found]
-        return found, self.logs[places[found]]
+        """Which of `keys` are here, and their values, with zeros for the rest."""
+        if not len(self.keys):
+            return np.zeros(len(keys), bool), np.zeros((len(keys), *self.logs.shape[1:]), self.logs.dtype)
+        places = np.searchsorted(self.keys[:-1], keys)
+        found, logs = self.keys[places] == keys, self.logs.take(places, axis=0)
+        logs[~found] = 0
+        return found, logs
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,7 @@ class NgramModel:
         in the same way (Witten and Bell 1991). t(h) is the number of different symbols seen after h. One that was
         seen less than once adds only its fraction, so a count near zero changes the model by next to nothing.
         """
-        columns = np.asarray(counts, np.result_type(counts, np.float32)).reshape(len(grams), *np.shape(counts)[1:])
+        columns = np.asarray(counts, np.result_type(counts, np.float32))
         tiny = np.finfo(columns.dtype).eps
         probabilities: list[Level] = []
         backoffs: list[Level] = []
@@ -66,30 +68,35 @@ class NgramModel:
             histories, history_of = np.unique(keys // size, return_inverse=True)
             kinds = add_rows(np.minimum(seen, 1), history_of, len(histories)) + tiny
             totals = add_rows(seen, history_of, len(histories)) + kinds
-            shorter = 1 / size
+            shorter: np.ndarray | float = 1 / size
             if probabilities:
-                shorter = np.exp(probabilities[-1].logs)[
-                    np.searchsorted(probabilities[-1].keys, keys % size ** len(probabilities))
-                ]
+                below = probabilities[-1]
+                shorter = np.exp(below.logs)[np.searchsorted(below.keys, keys % size ** len(probabilities))]
                 backoffs.append(Level(histories, np.log(kinds / totals)))
             probabilities.append(Level(keys, np.log((seen + kinds[history_of] * shorter) / totals[history_of])))
         return cls(probabilities, backoffs)
 
     def log_probabilities(self, grams: np.ndarray) -> np.ndarray:
         """The natural log of each n-gram's last symbol's probability, given the others. They may be of any length."""
-        logs = self.probabilities[0].logs[grams[:, -1]]
-        for length in range(2, min(self.order, grams.shape[1]) + 1):
-            keys = encode(grams[:, -length:], self.size)
-            known, weights = self.backoffs[length - 2].find(keys // self.size)
-            logs[known] += weights
-            listed, own = self.probabilities[length - 1].find(keys)
-            logs[listed] = own
-        return np.asarray(logs)
+        length = min(self.order, grams.shape[1])
+        keys = encode(grams[:, -length:], self.size)
+        listed, logs = self.probabilities[length - 1].find(keys)
+        if not listed.all():
+            _, weights = self.backoffs[length - 2].find(keys[~listed] // self.size)
+            logs[~listed] = weights + self.log_probabilities(grams[~listed, 1 - length :])
+        return logs
 
     def table(self, length: int) -> np.ndarray:
         """The log-probabilities of all n-grams of this length, with an axis for each symbol. For small vocabularies."""
         logs = self.log_probabilities(decode(np.arange(self.size**length), self.size, length))
         return logs.reshape((self.size,) * length + logs.shape[1:])
+
+    def less(self, other: "NgramModel", weight: float) -> "NgramModel":
+        """What gives these log-probabilities less `weight` times those of a model that lists the same n-grams."""
+        parts = (self.probabilities, other.probabilities), (self.backoffs, other.backoffs)
+        return NgramModel(
+            *([Level(own.keys, own.logs - weight * its.logs) for own, its in zip(*part, strict=True)] for part in parts)
+        )
 
     def one_of_several(self, index: int) -> "NgramModel":
         parts = (self.probabilities, self.backoffs)
@@ -145,9 +152,10 @@ def _count_levels(grams: np.ndarray, counts: np.ndarray, size: int) -> list[tupl
         # No n-gram reaches back across a boundary. Those that would are summed in a last, spare row.
         whole = (grams[:, -length:][:, 1:-1] != BOUNDARY).all(axis=1)
         own = encode(grams[:, -length:], size)
-        implied = np.concatenate([histories, levels[-1][0] % size**length]) if levels else histories
-        keys = np.arange(size) if length == 1 else np.unique(np.concatenate([own[whole], implied]))
-        rows = np.where(whole, np.searchsorted(keys, own), len(keys))
+        implied = np.arange(size) if length == 1 else histories
+        keys, places = np.unique(np.append(own[whole], implied), return_inverse=True)
+        rows = np.full(len(own), len(keys))
+        rows[whole] = places[: whole.sum()]
         levels.append((keys, add_rows(counts, rows, len(keys) + 1)[:-1]))
         histories = keys // size
     return levels[::-1]

@@ -33,10 +33,7 @@ def format_arpa(model: NgramModel, words: Sequence[str]) -> str:
 
 def _format_level(model: NgramModel, words: Sequence[str], length: int) -> Iterator[str]:
     keys, logs = model.probabilities[length - 1]
-    weights = np.zeros(len(keys))
-    if length < model.order:
-        is_history, found = model.backoffs[length - 1].find(keys)
-        weights[is_history] = found
+    weights = model.backoffs[length - 1].find(keys)[1] if length < model.order else np.zeros(len(keys))
     grams = decode(keys, model.size, length).tolist()
     for gram, log, weight in zip(grams, (logs / _LN_10).tolist(), (weights / _LN_10).tolist(), strict=True):
         *history, last = gram

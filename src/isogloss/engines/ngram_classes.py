@@ -81,8 +81,11 @@ class ClassNgrams:
 
     def weights(self, grams: np.ndarray) -> np.ndarray:
         """N-grams × classes: what one occurrence adds to each class's score."""
-        logs = self.models.log_probabilities(grams)
-        return logs if self.anti_models is None else logs - self.k * self.anti_models.log_probabilities(grams)
+        return self._difference.log_probabilities(grams)
+
+    @cached_property
+    def _difference(self) -> NgramModel:
+        return self.models.less(self.anti_models, self.k) if self.anti_models else self.models
 
     def state(self) -> State:
         anti_models = self.anti_models and self.anti_models.state()

@@ -33,7 +33,8 @@ class HistoryTrees(Stored):
         """
         random, pooled = np.random.default_rng(seed), counts.sum(axis=1)
         histories = np.indices((size,) * (grams.shape[1] - 1)).reshape(grams.shape[1] - 1, -1)
-        leaf_of, leaves = np.zeros((trees, histories.shape[1]), np.int32), []
+        leaf_of = np.zeros((trees, histories.shape[1]), np.int32)
+        leaves: list[np.ndarray] = []
         for tree in range(trees):
             uniform = np.full((size, counts.shape[1] + 1), 1 / size)
             nodes = [(np.arange(len(grams)), np.arange(histories.shape[1]), uniform)]

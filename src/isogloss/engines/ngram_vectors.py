@@ -30,8 +30,8 @@ class NgramVectors(Stored):
         totals = np.zeros(size**ORDER)
         for keys, counts in rows:
             totals[keys] += counts
+        totals /= max(totals.sum(), 1)
         rates = np.bincount(_numbers(np.arange(len(totals)), size).ravel(), np.tile(totals, ORDER))
-        rates /= max(totals.sum(), 1)
         firsts = _firsts(size)
         parts = zip(firsts, np.split(rates, firsts[1:]), strict=True)
         chosen = np.concatenate([first + np.argsort(-part, kind="stable")[:most] for first, part in parts])

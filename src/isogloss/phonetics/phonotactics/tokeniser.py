@@ -32,7 +32,7 @@ def phone_trigrams(audio: Audio, *, recogniser: Recogniser, adapt: bool) -> Arra
     missing = max(to_samples(_SHORTEST, audio.rate) - len(audio.samples), 0)
     spectra = spectra_of(Audio(np.pad(audio.samples, (0, missing)), audio.rate))
     lattices = decode_lattices(adapt_spectra(spectra, recogniser) if adapt else spectra, recogniser)
-    arrays = {}
+    arrays: Arrays = {}
     for counting, lattice in zip(get_args(Counting), lattices, strict=True):
         trigrams = count_trigrams(lattice, len(recogniser.phones), floor=_LEAST_COUNT)
         arrays |= {f"{counting}_{name}": array for name, array in (vars(lattice) | trigrams._asdict()).items()}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,8 +11,10 @@ from isogloss.features.excerpt import Excerpt
 from isogloss.phonetics.phonotactics import Tokeniser
 from isogloss.runtime.parallel import parallel_map
 from isogloss.study.exhibit import Exhibit
-from isogloss.study.heldout import Fold, HeldOut
+from isogloss.study.heldout import HeldOut
 from isogloss.study.sequences import phones_of, sequence_system, tally
+from isogloss.systems.protocol import LabelledExcerpts
+from isogloss.systems.sequences import WeighsSequences
 
 _SEQUENCES_A_LENGTH = 4
 _EXAMPLES = 5
@@ -39,11 +40,10 @@ class _Heard:
 
 
 def exhibits(held_out: HeldOut) -> list[Exhibit]:
-    chosen = sequence_system(held_out.folds[0].systems) if held_out.folds else None
-    if chosen is None:
+    chosen = [(*found, fold.test) for fold in held_out.folds if (found := sequence_system(fold.systems))]
+    if not chosen:
         return []
-    spec, _ = chosen
-    by_fold = parallel_map(partial(_hear_fold, spec), held_out.folds, description="Phone sequences")
+    by_fold = parallel_map(_hear_fold, chosen, description="Phone sequences")
     heard = [
         _Heard(parts[0].tokeniser, vstack([part.counts for part in parts]), vstack([part.evidence for part in parts]))
         for parts in zip(*by_fold, strict=True)
@@ -69,7 +69,7 @@ def exhibits(held_out: HeldOut) -> list[Exhibit]:
         examples = _examples(own.tokeniser, phones, [excerpts[row] for row in record.pop("clearest")])
         sequences.append(names | record | (examples[0] if examples else {}))
         places += [names | example for example in examples]
-    caption = _CAPTION.format(spec=spec, ratio=_LEAST_RATIO)
+    caption = _CAPTION.format(spec=chosen[0][0], ratio=_LEAST_RATIO)
     table = pd.DataFrame(sequences).drop(columns=["length", "posterior"], errors="ignore")
     return [
         Exhibit("phone-sequences", "table", "The phone sequences that favour each class", caption, table),
@@ -83,11 +83,12 @@ def exhibits(held_out: HeldOut) -> list[Exhibit]:
     ]
 
 
-def _hear_fold(spec: str, fold: Fold) -> list[_Heard]:
-    chosen = sequence_system({spec: fold.systems[spec]})
+def _hear_fold(fold: tuple[str, WeighsSequences, LabelledExcerpts]) -> list[_Heard]:
+    _, system, test = fold
     columns: dict[Tokeniser, list[tuple[np.ndarray, np.ndarray, np.ndarray]]] = {}
-    for excerpt, label in zip(fold.test.excerpts, fold.test.labels, strict=True):
-        for found in tally(chosen[1], excerpt) if chosen else ():
+    for excerpt, label in zip(test.excerpts, test.labels, strict=True):
+        for found in tally(system, excerpt):
+            # Copies, or every class's evidence would stay in memory.
             own = found.numbers, found.counts.copy(), found.evidence[:, label].copy()
             columns.setdefault(found.tokeniser, []).append(own)
     heard = []
@@ -135,5 +136,5 @@ def _examples(tokeniser: Tokeniser, phones: Sequence[int], excerpts: Sequence[Ex
     best = [(name, *places[places[:, 2].argmax()]) for name, places in found if len(places)]
     return [
         dict(zip(("path", "start", "end", "posterior"), place, strict=True))
-        for place in sorted(best, key=lambda place: -place[-1])
+        for place in sorted(best, key=lambda place: place[-1], reverse=True)
     ]
