@@ -17,7 +17,7 @@ PARTS = {
         ("japanese", "contour-svm:cues=false"),
         ("cantonese", "contour-svm:scale=token,points=30,cues=false"),
     ],
-    "lstm": [(name, "contour-lstm") for name in ("japanese", "cantonese", "mandarin")],
+    "lstm": [("japanese", "contour-lstm")],
 }
 
 

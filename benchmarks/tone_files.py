@@ -57,10 +57,10 @@ def main():
         alone = model.identify(list(files["path"]), jobs=1)
         together = evaluate(files, "tone", model=model, jobs=1).scores()
     rows = [
-        [name, len(table), f"{(table['best'] == truth).mean():.1%}", f"{table['probability'].mean():.2f}"]
+        [name, len(table), f"{(table['best'] == truth).mean():.1%}"]
         for name, table, truth in (("bare", alone, files["tone"]), ("with a speaker", together, together["truth"]))
     ]
-    print_table(["files", "count", "right", "mean probability"], rows)
+    print_table(["files", "count", "right"], rows)
 
 
 if __name__ == "__main__":

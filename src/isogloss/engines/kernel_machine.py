@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -42,8 +43,9 @@ class KernelMachine(Stored):
             return cls(support, np.linalg.solve(gram + penalty, right), np.array(width))
 
         penalty = gaussian_kernel(support, support, width) / cost + 0.01 * np.eye(len(support))
-        by_fold = {fold: sum(map(moments, _blocks(np.flatnonzero(folds == fold)))) for fold in np.unique(folds)}
-        total = np.sum(list(by_fold.values()), axis=0)
+        blocks = {fold: _blocks(np.flatnonzero(folds == fold)) for fold in np.unique(folds)}
+        by_fold = {fold: reduce(np.add, map(moments, own)) for fold, own in blocks.items()}
+        total = reduce(np.add, by_fold.values())
         held_out = np.zeros(targets.shape)
         for fold in np.unique(folds[folds >= 0]):
             held_out[folds == fold] = solve(total - by_fold[fold]).scores(vectors[folds == fold])

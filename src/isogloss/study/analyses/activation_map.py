@@ -92,4 +92,5 @@ def _prototypes(held_out: HeldOut, fold: Fold) -> tuple[Sequence[Excerpt], pd.Da
     points["series"] = points["series"].replace("", "unlabelled")
     failed = pd.concat([_places(corpus).assign(reason=reasons)[reasons != ""], corpus.skipped[["path", "reason"]]])
     table = Exhibit("prototypes-left-out", "table", "Prototypes left out", "These have no place on the map.", failed)
-    return [heard[row] for row in np.flatnonzero(reasons == "")], points[reasons == ""], [table] if len(failed) else []
+    usable = [excerpt for row, excerpt in heard.items() if not reasons[row]]
+    return usable, points[reasons == ""], [table] if len(failed) else []

@@ -22,8 +22,8 @@ _TREMOR = 0.2  # Semitones of movement that every voice has.
 
 _CAPTION = (
     "Model-labelled, so listen before you cite one. Mispronounced: confidently another tone, with a contour like that "
-    "tone's. Neutral: no tone is likely, or the contour is flatter than or unlike those of the tone that is. Bad audio: no usable "
-    "pitch. A token that is neutral or badly recorded is listed even if the model's guess was right."
+    "tone's. Neutral: no tone is likely, or the contour is too flat for the likeliest, or unlike it. Bad audio: no "
+    "usable pitch. A token that is neutral or badly recorded is listed even if the model's guess was right."
 )
 
 

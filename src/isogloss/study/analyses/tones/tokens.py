@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from isogloss.features.contour_set import ContourSet
+from isogloss.features.excerpt import Excerpt
 from isogloss.study.heldout import HeldOut
 from isogloss.study.metrics import classification_figures
 
@@ -20,7 +21,8 @@ class HeardTokens:
 
     @classmethod
     def of(cls, held_out: HeldOut) -> "HeardTokens":
-        excerpts, fold_of = {}, np.zeros(len(held_out.labels), int)
+        excerpts: dict[int, Excerpt] = {}
+        fold_of = np.zeros(len(held_out.labels), int)
         for number, fold in enumerate(held_out.folds):
             fold_of[fold.rows] = number
             excerpts |= zip(fold.rows.tolist(), fold.test.excerpts, strict=True)
