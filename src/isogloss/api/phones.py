@@ -161,7 +161,7 @@ def _lattice_table(recogniser: Recogniser, rows: Sequence[Segment]) -> pd.DataFr
     """The arcs of one recording's lattices, which are numbered from 1 in the order of its rows."""
     tables = []
     for number, row in enumerate(rows, 1):
-        arcs, _ = recogniser.lattice_of_spectra(row_spectra(row))
+        arcs = recogniser.lattice_of_spectra(row_spectra(row))
         starts, ends = (np.round(row.start + frames * HOP, 6) for frames in (arcs.starts, arcs.ends))
         phones = np.array(recogniser.phones)[arcs.labels]
         columns = {"lattice": number, "start": starts, "end": ends, "phone": phones, "posterior": arcs.posteriors}

@@ -1,5 +1,5 @@
 """The LC-RC phone recogniser: what it hears, its networks, its decoder and its training."""
 
-from isogloss.phonetics.recogniser.model import SHIPPED, Recogniser, lattice_feature
+from isogloss.phonetics.recogniser.model import SHIPPED, Recogniser
 
-__all__ = ["SHIPPED", "Recogniser", "lattice_feature"]
+__all__ = ["SHIPPED", "Recogniser"]

@@ -15,7 +15,6 @@ from isogloss.engines.lattice import Lattice, draw_lattice
 from isogloss.engines.network import Network
 from isogloss.engines.softmax import log_softmax
 from isogloss.features.cepstra import HOP
-from isogloss.features.store import Feature
 from isogloss.phonetics.alignment import TimedPhone
 from isogloss.phonetics.recogniser.context import STEP, contexts, trajectory_basis
 from isogloss.phonetics.recogniser.grammar import trigram_graph
@@ -33,7 +32,8 @@ _KIND = "phone recogniser"
 _BLOCK = 3000
 # Chosen on held-out speakers of LibriSpeech's training part.
 _GRAMMAR_WEIGHT, _PHONE_BONUS, _BEAM = 3.0, 3.0, 20.0
-_LATTICE_BEAM = 8.0
+
+_LATTICE_SCALE, _LATTICE_PENALTY, _LATTICE_BEAM, _LATTICE_FLOOR = 0.6, 2.0, 8.0, 0.003
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,24 +113,17 @@ class Recogniser:
 
         Any phone may follow any other, so that the phonotactics of the recogniser's own language do not colour it.
         """
-        return self.lattice_of_spectra(spectra_of(audio))[0]
+        return self.lattice_of_spectra(spectra_of(audio))
 
-    def lattice_of_spectra(
-        self, spectra: np.ndarray, *, scale: float = 0.6, penalty: float = 2.0, floor: float = 0.003
-    ) -> tuple[Lattice, np.ndarray]:
-        """The lattice, and the labels along its best path.
-
-        Scores are multiplied by `scale`, each phone costs `penalty`, and arcs with a posterior under `floor` are cut.
-        """
-        loop, parts = _phone_loop(self, penalty), []
+    def lattice_of_spectra(self, spectra: np.ndarray) -> Lattice:
+        parts = []
         for start, scores in self._scored_blocks(spectra):
-            scores *= scale
-            best = viterbi(loop, scores, beam=_LATTICE_BEAM)
-            posteriors = forward_backward(loop, scores, beam=_LATTICE_BEAM)
-            arcs = draw_lattice(posteriors, best, floor=floor, resolution=STATES)
-            parts.append((arcs.starts + start, arcs.ends + start, arcs.labels, arcs.posteriors, best.visits()[0]))
-        *columns, labels = map(np.concatenate, zip(*parts, strict=True))
-        return Lattice(*columns), labels
+            scores *= _LATTICE_SCALE
+            best = viterbi(self._loop, scores, beam=_LATTICE_BEAM)
+            posteriors = forward_backward(self._loop, scores, beam=_LATTICE_BEAM)
+            arcs = draw_lattice(posteriors, best, floor=_LATTICE_FLOOR, resolution=STATES)
+            parts.append((arcs.starts + start, arcs.ends + start, arcs.labels, arcs.posteriors))
+        return Lattice(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _scored_blocks(self, spectra: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
         """The first frame and the scores of stretches of up to 30 s, cut where it is quietest, to bound memory."""
@@ -150,25 +143,13 @@ class Recogniser:
         graph, phones = trigram_graph(self.trigrams, len(self.phones), weight=_GRAMMAR_WEIGHT, bonus=_PHONE_BONUS)
         return graph.timed(self.stay), phones
 
-
-@lru_cache(maxsize=8)
-def _phone_loop(recogniser: Recogniser, penalty: float) -> HmmGraph:
-    weights = np.full((len(recogniser.phones),) * 2, -penalty, float)
-    weights[0, 0] = -np.inf  # A pause is one unit, however long.
-    return loop_graph([recogniser.inventory.unit(phone) for phone in recogniser.phones], weights).timed(recogniser.stay)
+    @cached_property
+    def _loop(self) -> HmmGraph:
+        weights = np.full((len(self.phones),) * 2, -_LATTICE_PENALTY)
+        weights[0, 0] = -np.inf  # A pause is one unit, however long.
+        return loop_graph([self.inventory.unit(phone) for phone in self.phones], weights).timed(self.stay)
 
 
 @lru_cache(maxsize=8)
 def _read(path: Path, _digest: str) -> Recogniser:
     return read_model(path, _KIND, Recogniser.restore)
-
-
-def phone_lattice(audio: Audio, *, recogniser: Recogniser) -> cache.Arrays:
-    lattice, best = recogniser.lattice_of_spectra(spectra_of(audio))
-    return {**vars(lattice), "best": best}
-
-
-def lattice_feature(recogniser: PathLike | Recogniser) -> Feature:
-    """The cached lattice of an excerpt's speech: the fields of `Lattice`, and the labels of the `best` path."""
-    loaded = recogniser if isinstance(recogniser, Recogniser) else Recogniser.load(recogniser)
-    return Feature(phone_lattice, {"recogniser": loaded})
