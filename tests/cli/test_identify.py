@@ -192,3 +192,14 @@ def test_the_demo_goes_from_nothing_to_a_report(run, tmp_path):
     assert str(tmp_path / "synthetic-report/report.html") in out
     assert results["overall"]["balanced_accuracy"] > 0.8
     assert isogloss.load(tmp_path / "synthetic.model").identify(tmp_path / "synthetic/es-m1.wav").best[0] == "es"
+
+
+def test_a_language_that_whisper_lacks_is_added_from_a_few_speakers(tiny, data, real, tmp_path):
+    clips = isogloss.Corpus.read(data / "corpora/commonvoice/others.csv", where="language=rw")
+    known = clips.column("speaker").isin(clips.column("speaker").unique()[:6])
+    isogloss.train(clips.take(known), "language", extend="whisper-tiny", output=tmp_path / "model", report=tmp_path)
+    extended = isogloss.load(tmp_path / "model")
+    assert extended.classes == [*tiny.classes, "rw"]
+    assert (extended.identify(clips.take(np.flatnonzero(~known)[:20])).best == "rw").mean() > 0.5
+    assert extended.identify(Audio(real["de"], RATE)).best[0] == "de"
+    assert json.loads((tmp_path / "results.json").read_text())["split"]["folds"] == 5

@@ -10,7 +10,9 @@ from isogloss.report.outputs import check_outputs, write_outputs
 from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.files import PathLike, check_writable
 from isogloss.runtime.parallel import using
+from isogloss.study.extending import Extending
 from isogloss.study.policy import Names, Policy, read_names
+from isogloss.study.pretrained import open_model
 from isogloss.study.request import Request
 from isogloss.study.validation import Validation
 
@@ -40,6 +42,7 @@ def train(
     """A classifier whose `results` are its cross-validation. The options are those of the command.
 
     The model is saved to `output`, and the results are written to the folder `report`, where those are given.
+    A language that `extend` adds from one speaker cannot be tested, and there are then no results.
     """
     if extend is not None and (systems or background is not None or dialect):
         raise IsoglossError("--extend adds languages to a pretrained model: drop --system, --background and --dialect.")
@@ -62,11 +65,11 @@ def train(
     if report is not None:
         check_outputs(Path(report), rows)
     with using(jobs):
-        validation = Validation.run(rows, request)
-        model = validation.model()
+        study = Validation.run(rows, request) if extend is None else Extending.run(open_model(extend), rows, request)
+        model = study.model()
         if output is not None:
             model.save(output)
-        results = validation.results()
-        if report is not None:
+        results = study.results()
+        if report is not None and results is not None:
             write_outputs(results, Path(report), audio=audio)
     return Classifier(model, results)

@@ -63,6 +63,9 @@ def train(
             audio=audio,
             seed=seed,
         ).results
+    if results is None:
+        typer.echo(f"Model: {output}\nNothing could be tested: that needs two named speakers of a language.")
+        return
     print_results(results)
     typer.echo(f"Model: {output}\nReport: {report / 'report.html'}")
     raise typer.Exit(1 if results.failures else 0)

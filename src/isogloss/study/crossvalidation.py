@@ -18,6 +18,7 @@ from isogloss.study.scoring import RawScores, score_rows
 from isogloss.systems.protocol import LabelledExcerpts
 
 NO_FOLD = -1
+UNVALIDATED = "its class has too few speakers to be validated"
 
 
 def plan_folds(labels: np.ndarray, units: np.ndarray, folds: int, seed: int) -> np.ndarray:

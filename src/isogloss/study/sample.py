@@ -13,7 +13,7 @@ from isogloss.runtime import cache
 from isogloss.runtime.errors import IsoglossError, NoSpeechError, RowError
 from isogloss.study.policy import NO_SPEECH, UNKNOWN
 from isogloss.study.scoring import compute_features, find_excerpts
-from isogloss.systems.protocol import System
+from isogloss.systems.protocol import LabelledExcerpts, System
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +74,18 @@ class Sample:
     def cropped(self, crop: Seconds | None) -> list[Excerpt]:
         """Each row's first `crop` seconds of speech, or all of it."""
         return [excerpt if crop is None else excerpt.between(0, crop) for excerpt in self.excerpts]
+
+    def labelled(self, seed: int) -> LabelledExcerpts:
+        """Classes are in alphabetical order, with any background last."""
+        classes = sorted(set(self.labels), key=lambda name: (name == UNKNOWN, name))
+        index = {name: position for position, name in enumerate(classes)}
+        labels = np.array([index[name] for name in self.labels])
+        return LabelledExcerpts(self.excerpts, labels, np.unique(self.units, return_inverse=True)[1], classes, seed)
+
+    @property
+    def heard(self) -> list[str]:
+        """What a model that is trained on these rows keeps of them."""
+        return sorted({digest for row in self.fingerprints() for digest in row})
 
     def fingerprints(self) -> list[tuple[str, ...]]:
         """For each row, short digests of its audio and its speaker, which tell them again but do not name them."""

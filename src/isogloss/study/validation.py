@@ -10,7 +10,15 @@ from isogloss.corpus.audio import Seconds
 from isogloss.corpus.corpus import Corpus
 from isogloss.runtime.errors import IsoglossError
 from isogloss.study.analyses import explain
-from isogloss.study.crossvalidation import NO_FOLD, Tests, calibrate, calibrate_out_of_fold, plan_folds, score_folds
+from isogloss.study.crossvalidation import (
+    NO_FOLD,
+    UNVALIDATED,
+    Tests,
+    calibrate,
+    calibrate_out_of_fold,
+    plan_folds,
+    score_folds,
+)
 from isogloss.study.dialects import with_dialects
 from isogloss.study.fitting import Fitter, in_windows
 from isogloss.study.fusion import Fusion
@@ -31,16 +39,8 @@ from isogloss.systems.spec import Recipe, read_specs
 _PREFIXES: tuple[Seconds, ...] = (6.0, 2.0)
 
 
-def _labelled(sample: Sample, seed: int) -> LabelledExcerpts:
-    """Classes are in alphabetical order, with any background last."""
-    classes = sorted(set(sample.labels), key=lambda name: (name == UNKNOWN, name))
-    index = {name: position for position, name in enumerate(classes)}
-    labels = np.array([index[name] for name in sample.labels])
-    return LabelledExcerpts(sample.excerpts, labels, np.unique(sample.units, return_inverse=True)[1], classes, seed)
-
-
 def _plan(sample: Sample, request: Request, columns: Sequence[str]) -> np.ndarray:
-    data = _labelled(sample, request.seed)
+    data = sample.labelled(request.seed)
     fold_of = plan_folds(data.labels, data.units, request.folds, request.seed)
     if len(set(sample.labels) - {UNKNOWN}) < 2:
         raise IsoglossError(f"Every usable row has the {request.label} '{data.classes[0]}': two classes are needed.")
@@ -94,16 +94,16 @@ class Validation:
         everything = opening.sample.heard_by(systems, whole=True, crops=request.crops)
         fold_of = _plan(everything, request, opening.grouping.columns)
         alone = np.flatnonzero(fold_of == NO_FOLD).tolist()
-        tested = everything.without(dict.fromkeys(alone, "its class has too few speakers to be validated"))
+        tested = everything.without(dict.fromkeys(alone, UNVALIDATED))
         fold_of, window = fold_of[fold_of != NO_FOLD], window_of(systems)
-        fitter = Fitter(recipes, in_windows(_labelled(everything, request.seed), window)[0].excerpts)
+        fitter = Fitter(recipes, in_windows(everything.labelled(request.seed), window)[0].excerpts)
         tests = _tests(tested, request, systems)
-        folds, raw = score_folds(fitter, _labelled(tested, request.seed), fold_of, tests, window)
+        folds, raw = score_folds(fitter, tested.labelled(request.seed), fold_of, tests, window)
         return cls(request, opening, recipes, fitter, window, everything, tested, fold_of, tests, folds, raw)
 
     @cached_property
     def data(self) -> LabelledExcerpts:
-        return _labelled(self.tested, self.request.seed)
+        return self.tested.labelled(self.request.seed)
 
     @property
     def background(self) -> int | None:
@@ -185,7 +185,7 @@ class Validation:
 
     def model(self) -> Model:
         """The systems fitted on every row, with the calibration and thresholds of the held-out scores."""
-        data = _labelled(self.everything, self.request.seed)
+        data = self.everything.labelled(self.request.seed)
         labels = self.data.labels[self.tests.row_of]
         fusion, novelty = calibrate(self.raw, labels, self.background)
         alone = [Fusion.fit(self.raw.of_system(index), labels) for index in range(len(self.recipes))]
@@ -204,7 +204,7 @@ class Validation:
             novelty=novelty,
             stopping=self._stopping(),
             policy=self.request.policy,
-            heard=sorted({digest for row in self.everything.fingerprints() for digest in row}),
+            heard=self.everything.heard,
         )
 
     def _stopping(self) -> Stopping:

@@ -5,6 +5,7 @@ SYSTEMS = {
     "contour-lstm": "contour_lstm.ContourLstm",
     "contour-svm": "contour_svm.ContourSvm",
     "embedding": "embedding.Embedding",
+    "extension": "extension.Extension",
     "gmm-ml": "gmm_ml.GmmMl",
     "gmm-mmi": "gmm_mmi.GmmMmi",
     "ivector": "ivector.Ivector",

@@ -50,6 +50,8 @@ def _read_spec(spec: str) -> list[Recipe]:
         raise IsoglossError(
             f"The preset {name} takes no options: give them to its systems, {', '.join(PRESETS[name])}."
         )
+    if name == "extension":
+        raise IsoglossError("The system extension is not named directly: use train --extend MODEL.")
     types = _option_types(_system_class(name))
     spelling = {option.lower(): option for option in types}
     choices = {}

@@ -18,6 +18,9 @@ from isogloss.systems.protocol import LabelledExcerpts
 
 CALIBRATIONS = Path(__file__).parent / "data" / "whisper.json"
 
+# How much of Whisper's lead for a language is taken away: when the classes are to weigh equally, and by default.
+EQUAL_SHARE, DEFAULT_SHARE = 0.7, 0.25
+
 
 @cache
 def shipped_calibration(checkpoint: Checkpoint) -> dict[str, Any]:
