@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -20,7 +21,7 @@ from isogloss.study.results import Results
 from isogloss.study.testing import assess_model
 from isogloss.study.validation import Validation
 
-Source = Corpus | PathLike | pd.DataFrame
+Source: TypeAlias = Corpus | PathLike | pd.DataFrame
 
 
 def evaluate(

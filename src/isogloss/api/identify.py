@@ -108,7 +108,7 @@ def _find(
         return segments, [*inputs, *filter(None, [speakers]), *(segment.path for segment in segments)]
     from isogloss.corpus.corpus import Corpus
 
-    corpus = Corpus.read(inputs, where=where)  # type: ignore[arg-type]
+    corpus = Corpus.read(inputs, where=where)
     skipped = corpus.skipped[["path", "reason"]].to_numpy()
     return [*corpus.segments, *(Segment(Path(path), path, fault=reason) for path, reason in skipped)], [*corpus.sources]
 

@@ -2,27 +2,48 @@
 
 import logging
 import sys
-from importlib import import_module
-from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
+from isogloss.cli import articulation, phones
+from isogloss.cli.align import align
+from isogloss.cli.arpa import arpa
+from isogloss.cli.cache import cache
+from isogloss.cli.check import check
+from isogloss.cli.demo import demo
+from isogloss.cli.evaluate import evaluate
+from isogloss.cli.features import features
+from isogloss.cli.identify import identify
+from isogloss.cli.tokens import tokens
+from isogloss.cli.train import train
 from isogloss.runtime.errors import IsoglossError
+from isogloss.runtime.version import __version__
 
 app = typer.Typer(
-    help="Tell languages, accents and tones apart in recorded speech, and see why.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
 
-for name in ("identify", "train", "evaluate", "check", "features", "align", "tokens", "arpa", "cache", "demo"):
-    if find_spec(f"isogloss.cli.{name}"):
-        app.command()(getattr(import_module(f"isogloss.cli.{name}"), name))
-for name in ("phones", "articulation"):
-    if find_spec(f"isogloss.cli.{name}"):
-        app.add_typer(import_module(f"isogloss.cli.{name}").app, name=name)
+for command in (identify, train, evaluate, check, features, align, tokens, arpa, cache, demo):
+    app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)
+app.add_typer(phones.app, name="phones")
+app.add_typer(articulation.app, name="articulation")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"isogloss {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Tell languages, accents and tones apart in recorded speech, and see why."""
 
 
 def main() -> None:

@@ -44,7 +44,7 @@ class Catalogue:
         recordings = {name: self._recording(str(name)) for name in set(table["path"])}
         return self.sounds(
             [
-                (found := recordings[name]) and Segment(found, "", start, end or None, int(channel) or None)
+                Segment(found, "", start, end or None, int(channel) or None) if (found := recordings[name]) else None
                 for name, (start, end, channel) in zip(table["path"], numbers.to_numpy(float).tolist(), strict=True)
             ]
         )
@@ -62,7 +62,7 @@ class Catalogue:
 
     def sheet(self, table: pd.DataFrame, sounds: Sequence[Sound], places: np.ndarray | None = None) -> int:
         """`places` say where in a figure each row's point lies."""
-        sheet = {"headings": list(map(heading, table.columns)), "sounds": sounds}
+        sheet: dict[str, object] = {"headings": list(map(heading, table.columns)), "sounds": sounds}
         sheet["columns"] = [as_text(column) for _, column in table.items()]
         if places is not None:
             sheet["places"] = np.nan_to_num(places, nan=-1).round(4).tolist()

@@ -29,7 +29,7 @@ def with_dialects(results: Results) -> Results:
         if len(own) > 1:
             labels = np.where(np.isin(trials.labels, own), np.searchsorted(own, trials.labels), UNSEEN)
             within[name] = _relabelled(
-                trials, [trials.classes[index] for index in own], labels, trials.log_likelihoods[:, own]
+                trials, [trials.classes[index] for index in own.tolist()], labels, trials.log_likelihoods[:, own]
             )
     between = _relabelled(trials, names.tolist(), languages, pooled)
     tasks = {"languages": between} | {f"dialects of {name}": summary for name, summary in within.items()}

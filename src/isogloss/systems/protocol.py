@@ -29,7 +29,7 @@ class LabelledExcerpts:
         return len(self.excerpts)
 
     def take(self, mask: np.ndarray) -> "LabelledExcerpts":
-        excerpts = [self.excerpts[index] for index in np.flatnonzero(mask)]
+        excerpts = [self.excerpts[index] for index in np.flatnonzero(mask).tolist()]
         return replace(self, excerpts=excerpts, labels=self.labels[mask], units=self.units[mask])
 
     @property

@@ -26,7 +26,7 @@ DASHES = ("-", (0, (4, 1.6)), (0, (1, 1.4)), (0, (5, 1.4, 1, 1.4)))
 _LONGEST_LABEL = 32
 _BUNDLED = "DejaVu Sans"
 _LIKELY_FALLBACKS = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei", "Arial Unicode MS", "Noto Sans")
-_SETTINGS: dict[str, Any] = {
+_SETTINGS: dict[Any, Any] = {
     "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", _BUNDLED],
     "font.size": 8.5,
     "text.parse_math": False,
@@ -65,12 +65,15 @@ def house_style(texts: Iterable[object] = ()) -> Iterator[None]:
     """Draw and save inside this block. `texts` are the users' words in the figure, for which fonts are found."""
     fallbacks = _fonts_for(frozenset(letter for text in texts for letter in str(text) if letter > "~"))
     # Publishers want TrueType in a PDF, which the PostScript outlines of most Chinese fonts cannot become.
-    fonts = {"font.family": ["sans-serif", _BUNDLED, *fallbacks], "pdf.fonttype": 3 if fallbacks else 42}
+    fonts: dict[Any, Any] = {
+        "font.family": ["sans-serif", _BUNDLED, *fallbacks],
+        "pdf.fonttype": 3 if fallbacks else 42,
+    }
     chatter = logging.getLogger("matplotlib.font_manager")
     level = chatter.level
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_SETTINGS | fonts)
+        matplotlib.rcParams.update({**_SETTINGS, **fonts})
         warnings.filterwarnings("ignore", "Glyph .* missing")  # In SVG, the reader's machine may still have it.
         chatter.setLevel(logging.ERROR)
         try:
