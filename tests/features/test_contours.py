@@ -111,7 +111,7 @@ def test_tables_have_a_row_a_sample_or_a_reason(tmp_path):
     table = write_tokens(tmp_path, {"a": [0, 12]}, voices=[100], extra=[("hush", "a", silence(0.2))])
     excerpts = [Excerpt(segment) for segment in Corpus.read(table).segments]
     first, *_, hush = contour_tables(excerpts)
-    assert str(hush) == UNVOICED
+    assert str(hush) == str(*contour_tables(excerpts[-1:])) == UNVOICED
     assert {len(column) for column in first.values()} == {100}
     assert first["f0"][50] == pytest.approx(141, rel=0.05)
     assert first["relative"][50] == pytest.approx(0, abs=1)

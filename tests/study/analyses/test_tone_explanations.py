@@ -57,6 +57,15 @@ def test_controls_show_that_pitch_is_the_cue(early):
     assert controls["without_pitch"]["all"] < 0.8 < 0.95 < controls["balanced_accuracy"]["all"]
 
 
+@pytest.mark.parametrize("rows", [1, 3])
+def test_a_given_model_claims_no_baseline_and_no_unseen_words(tmp_path, rows):
+    table = write_tokens(tmp_path, EARLY, voices=(120, 200), each=2)
+    model = isogloss.train(table, "tone", jobs=1, permutations=0)
+    results = isogloss.evaluate(table[:rows].assign(speaker="new"), "tone", model=model, jobs=1)
+    controls = [exhibit.data for exhibit in results.exhibits if exhibit.name == "tone-controls"]
+    assert [(list(each["tokens"]), "without_pitch" in each) for each in controls] == [(["all"], False)] * (rows > 1)
+
+
 def test_mean_contours_show_the_shapes(early):
     right = early.exhibit("mean-contours").query("panel == 'right' and x == 17").set_index("series")
     assert right["y"]["1"] - right["y"]["2"] == pytest.approx(7, abs=1.5)

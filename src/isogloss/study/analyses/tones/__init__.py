@@ -11,7 +11,7 @@ from isogloss.systems.contours import HearsContours
 
 def exhibits(held_out: HeldOut) -> list[Exhibit]:
     specs = [spec for spec, system in held_out.folds[0].systems.items() if isinstance(system, HearsContours)]
-    if not specs:
+    if not specs or len(held_out.labels) < 2:
         return []
     tokens = HeardTokens.of(held_out)
     return [controls(tokens), mean_contours(tokens), occlusion(tokens, specs), *kind_exhibits(tokens)]

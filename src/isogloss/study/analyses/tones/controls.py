@@ -11,24 +11,25 @@ from isogloss.study.analyses.tones.tokens import HeardTokens, balanced_accuracy
 from isogloss.study.exhibit import Exhibit
 
 _CAPTION = (
-    "Balanced accuracy over the tones that occur in each set of tokens; chance is one over their number. The baseline "
-    "has the same folds, and knows duration, intensity, where the voice breaks and any columns `syllables` and "
-    "`stress`, but no pitch. Only the distance between the two is owed to pitch."
+    "Balanced accuracy over the tones that occur in each set of tokens; chance is one over their number. In a "
+    "cross-validation, a baseline has the same folds, and knows duration, intensity, where the voice breaks and any "
+    "columns of syllables and stress, but no pitch. Only the distance between the two is owed to pitch."
 )
 
 
 def controls(tokens: HeardTokens) -> Exhibit:
     labels, patterns = tokens.held_out.labels, _stress_patterns(tokens)
-    baseline = _answers_without_pitch(tokens, patterns)
+    answers = {"balanced_accuracy": tokens.best}
+    if tokens.is_cross_validated:
+        answers["without_pitch"] = _answers_without_pitch(tokens, patterns)
     records = [
         {
             "tokens": name,
             "count": rows.sum(),
             "tones": len(np.unique(labels[rows])),
             "commonest_tone_share": np.bincount(labels[rows]).max() / rows.sum() if rows.any() else np.nan,
-            "balanced_accuracy": balanced_accuracy(labels[rows], tokens.best[rows]) if rows.any() else np.nan,
-            "without_pitch": balanced_accuracy(labels[rows], baseline[rows]) if rows.any() else np.nan,
         }
+        | {column: balanced_accuracy(labels[rows], best[rows]) for column, best in answers.items() if rows.any()}
         for name, rows in _subsets(tokens, patterns)
     ]
     return Exhibit("tone-controls", "table", "Is it the pitch?", _CAPTION, pd.DataFrame(records))
@@ -47,7 +48,7 @@ def _stress_patterns(tokens: HeardTokens) -> pd.Series:
 def _subsets(tokens: HeardTokens, patterns: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
     corpus = tokens.held_out.corpus
     yield "all", np.ones(len(corpus), bool)
-    if corpus.has("text"):
+    if corpus.has("text") and tokens.is_cross_validated:
         words = corpus.column("text").str.casefold()
         folds_with_word = pd.Series(tokens.fold_of).groupby(words).transform("nunique")
         yield "words unseen in training", ((folds_with_word == 1) & (words != "")).to_numpy()

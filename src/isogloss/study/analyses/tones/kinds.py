@@ -73,7 +73,7 @@ def _resembles(contours: ContourSet, labels: np.ndarray, best: np.ndarray) -> np
     from sklearn.neighbors import NearestNeighbors
 
     vectors = np.hstack([shape_vectors(contours), height_vectors(contours)])
-    count = int(np.clip(np.bincount(labels).min() // 3, 1, _NEIGHBOURS))
+    count = int(np.clip(np.unique(labels, return_counts=True)[1].min() // 3, 1, _NEIGHBOURS))
     distances, neighbours = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(vectors).kneighbors()
     distance = pd.Series(distances.mean(axis=1))
     usual = distance.groupby(best).transform("median")

@@ -30,6 +30,11 @@ class HeardTokens:
         return cls(held_out, contours, fold_of, held_out.scores.argmax(axis=1))
 
     @property
+    def is_cross_validated(self) -> bool:
+        """A test of a given model has one fold, and does not know what the model was trained on."""
+        return len(self.held_out.folds) > 1
+
+    @property
     def right(self) -> np.ndarray:
         return np.asarray(self.best == self.held_out.labels)
 
