@@ -33,7 +33,7 @@ def _exhibits(tables: Mapping[str, pd.DataFrame]) -> Iterator[Exhibit]:
     contrasts, summary, contexts = tables["contrasts"], tables["summary"], tables["contexts"]
     groups = summary["group"].nunique()
     if groups <= _MOST_GROUPS_DRAWN:
-        caption = "Each case names the neighbours that should spread, and then those of the control."
+        caption = "The controls are b d ɡ for aspiration, oral stops for nasalisation, and other vowels for rounding."
         yield bars_beside_controls(
             "contrasts", "Textbook cases", caption, contrasts, contrasts["group"], contrasts["contrast"]
         )

@@ -40,7 +40,7 @@ def _vowels(rounded: bool) -> Callable[[str], bool]:
 
 CONTRASTS = (
     Contrast(
-        "Voiceless vowel onset: after p t k, or b d ɡ",
+        "Aspiration after p t k",
         ("glottis", "voicing"),
         "left",
         "vowels",
@@ -48,18 +48,16 @@ CONTRASTS = (
         _among("bdɡ"),
     ),
     Contrast(
-        "Nasal vowel ending: before m n ŋ, or oral stops",
+        "Nasalisation before m n ŋ",
         ("velum",),
         "right",
         "vowels",
         _among("mnŋ"),
         _among("ptkbdɡ"),
     ),
+    Contrast("Nasalisation after m n ŋ", ("velum",), "left", "vowels", _among("mnŋ"), _among("ptkbdɡ")),
     Contrast(
-        "Nasal vowel onset: after m n ŋ, or oral stops", ("velum",), "left", "vowels", _among("mnŋ"), _among("ptkbdɡ")
-    ),
-    Contrast(
-        "Rounded consonant: before rounded, or other vowels",
+        "Rounding before rounded vowels",
         ("lips",),
         "right",
         "consonants",
