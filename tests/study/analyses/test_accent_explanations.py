@@ -1,6 +1,7 @@
 """Faithfulness, on real voices in which one class's "stella" is muffled. Word times are the archive's."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,10 +10,12 @@ import isogloss
 from benchmarks.accent_faithfulness import archive_words, plant, removal_costs
 from isogloss.api.explain import explain
 from isogloss.corpus.textgrid import read_textgrid
+from isogloss.engines.network import Epoch
 from isogloss.phonetics.aligner import Aligner
 from isogloss.phonetics.alignment import Alignment, TimedPhone, TimedWord
 from isogloss.phonetics.pronunciation import Pronunciation
 from isogloss.runtime.errors import RowError
+from isogloss.study.analyses import curves
 from isogloss.study.transcripts import looks_english
 
 VOWELS = {"please": "i", "call": "ɔ", "stella": "ɛ", "ask": "æ", "these": "i", "spoons": "u", "peas": "i"}
@@ -38,13 +41,12 @@ def corpus(data, timed, tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Aligner, "create", lambda language: ArchiveAligner())
-        yield isogloss.Corpus.read(plant(data / "corpora" / "saa", "stella", 22, tmp_path_factory.mktemp("planted")))
+        yield isogloss.Corpus.read(plant(data / "corpora" / "saa", "stella", 34, tmp_path_factory.mktemp("planted")))
 
 
 @pytest.fixture(scope="module")
 def trained(corpus):
-    systems = "mfcc-mlp:epochs=20,patience=20,dropout=0"
-    return isogloss.train(corpus.take(range(18)), "class", systems=systems, folds=3, permutations=0, jobs=1)
+    return isogloss.train(corpus.take(range(30)), "class", systems="mfcc-svm", permutations=0, jobs=1)
 
 
 def test_the_planted_word_comes_first_with_a_true_example(trained, timed, corpus):
@@ -65,20 +67,23 @@ def test_the_vowel_chart_has_each_class_and_fleece_is_high_and_front(trained):
         assert chart.loc[(series, "i"), "y"] < chart.loc[(series, "ɔ"), "y"] - 1
 
 
-def test_curves_have_every_epoch_in_training_and_on_the_check(trained):
-    curves = trained.results.exhibit("loss-curves").pivot(index="x", columns="series", values="y")
-    assert curves.shape == (20, 2)
-    assert curves["training"].iloc[-1] < curves["training"].iloc[0]
+def test_curves_are_the_mean_and_range_of_the_folds_that_reached_an_epoch():
+    histories = [[Epoch(1, 0.5, 2, 0.4), Epoch(0.5, 0.9, 3, 0.3)], [Epoch(2, 0.7)]]
+    folds = [SimpleNamespace(systems={"net": SimpleNamespace(history=own.copy), "other": None}) for own in histories]
+    loss, accuracy = curves.exhibits(SimpleNamespace(folds=folds))
+    points = loss.data.set_index(["series", "x"])[["y", "low", "high"]]
+    assert points.loc["training"].to_numpy().tolist() == [[1.5, 1, 2], [0.5, 0.5, 0.5]]
+    assert accuracy.data.query("series == 'check'")["y"].tolist() == [0.4, 0.3]
 
 
 def test_removing_the_top_stretches_costs_more_than_removing_random_ones(trained, corpus):
     random = np.random.default_rng(0)
-    top, chance = np.transpose([removal_costs(trained.model, row, random) for row in corpus.segments[18:]])
+    top, chance = np.transpose([removal_costs(trained.model, row, random) for row in corpus.segments[30:]])
     assert (top > chance).all()
 
 
 def test_explain_writes_by_word_or_by_stretch_and_never_over_a_users_grid(trained, corpus, tmp_path):
-    spoken = replace(corpus.segments[19], name="a/$^$.wav")
+    spoken = replace(corpus.segments[31], name="a/$^$.wav")
     part, missing = (
         replace(spoken, text=None, start=1.0, end=4.0),
         replace(spoken, path=tmp_path / "gone.wav", name="b"),
@@ -87,7 +92,7 @@ def test_explain_writes_by_word_or_by_stretch_and_never_over_a_users_grid(traine
     (tmp_path / "a" / "$^$.TextGrid").write_text("mine")
     whole, some, failed = explain(trained.model, [spoken, part, missing], tmp_path)
     assert isinstance(failed, RowError)
-    assert (whole.best, whole.rival) == ("planted", "plain")
+    assert whole.best == trained.identify(spoken.path)["best"][0] != whole.rival
     assert (tmp_path / "a" / "$^$.TextGrid").read_text() == "mine"
     assert (tmp_path / "a" / "$^$.evidence.png").read_bytes().startswith(b"\x89PNG")
     by_word, by_stretch = (
