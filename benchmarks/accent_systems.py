@@ -10,7 +10,7 @@ from isogloss import Corpus, using
 from isogloss.study.request import Request
 from isogloss.study.validation import Validation
 
-SYSTEMS = ("mfcc-svm supervector", "mfcc-svm", "mfcc-mlp", "mfcc-boost")
+SYSTEMS = ("mfcc-svm supervector", "mfcc-svm", "mfcc-mlp", "mfcc-boost", "mfcc-tcn")
 
 
 def measure(corpus, specs):
