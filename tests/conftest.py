@@ -1,10 +1,14 @@
 """Fixtures that every test may use."""
 
+import io
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from isogloss.cli.app import main
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -40,3 +44,17 @@ def hums(hum_manifest, monkeypatch):
 
     toys.register(monkeypatch)
     return hum_manifest
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Run the command in this process, for its exit status, its output and its errors."""
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["isogloss", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run

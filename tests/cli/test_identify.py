@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import isogloss
-from isogloss.cli.app import main
 from isogloss.corpus.audio import Audio
 from isogloss.corpus.textgrid import read_textgrid
 from isogloss.corpus.wav import write_wav
@@ -19,18 +18,6 @@ from isogloss.study import identification, listening
 
 RATE = 16_000
 ENGLISH = "I think that we should walk to the station, because the weather is very nice this morning."
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    def run(*arguments, stdin=b""):
-        monkeypatch.setattr(sys, "argv", ["isogloss", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture(scope="module")

@@ -23,7 +23,7 @@ from isogloss.study.model import Model
 from isogloss.study.scoring import RawScores, score_windows
 
 _PIECE: Seconds = 5.0
-_MARGIN: Seconds = 0.15
+_MARGIN: Seconds = 0.25
 _SHORTEST_SILENCE: Seconds = 2.0
 _SWITCH_COST = 5.0
 _MOST_EVIDENCE = 6.0
@@ -39,8 +39,7 @@ def timeline(model: Model, segment: Segment) -> list[Answer]:
     try:
         duration = decoding.duration_of(segment)
         speech = detect_speech_in_blocks(decoding.stream(segment, BLOCK))
-        padded = Excerpt(segment, speech, limits=(0.0, round(duration, 3))).widened(_MARGIN)
-        pieces, raw = _score_pieces(model, segment, _pieces(padded.speech))
+        pieces, raw = _score_pieces(model, segment, _pieces(speech, duration))
     except NoSpeechError as error:
         return [Answer.of_failure(segment.part(0, duration), error)]
     except RowError as error:
@@ -48,9 +47,14 @@ def timeline(model: Model, segment: Segment) -> list[Answer]:
     return list(_stretches(model, segment, duration, pieces, raw))
 
 
-def _pieces(speech: Sequence[Span]) -> list[Span]:
-    edges = [np.linspace(start, end, math.ceil((end - start) / _PIECE) + 1).round(3).tolist() for start, end in speech]
-    return [piece for stretch in edges for piece in pairwise(stretch)]
+def _pieces(speech: Sequence[Span], duration: Seconds) -> list[Span]:
+    """Each stretch with a margin of its pauses, and in equal parts if it is long. No piece spans a pause."""
+    middles = [0.0, *((before[1] + after[0]) / 2 for before, after in pairwise(speech)), duration]
+    pieces: list[Span] = []
+    for (start, end), (earliest, latest) in zip(speech, pairwise(middles), strict=False):
+        opens, closes = max(start - _MARGIN, earliest), min(end + _MARGIN, latest)
+        pieces += pairwise(np.linspace(opens, closes, math.ceil((end - start) / _PIECE) + 1).round(3).tolist())
+    return pieces
 
 
 def _score_pieces(model: Model, segment: Segment, pieces: list[Span]) -> tuple[list[Span], RawScores]:
