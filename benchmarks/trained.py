@@ -74,24 +74,25 @@ def accent():
 
 
 def fusion():
-    systems = ["language", "supervector", "pprlm", "gmm-ml"]
+    systems = ["language", "supervector", "prlm"]
     results = isogloss.evaluate(corpus("commonvoice/targets.csv"), "language", systems=systems)
     rows = {f"`{spec}`": trials for spec, trials in results.systems.items()} | {"fused": results.overall}
     print_table(("`targets.csv`", *HEADER), [(name, *cells(trials)) for name, trials in rows.items()])
 
 
 def cold():
-    """The whole of `evaluate saa --crop 18` with an empty cache, report included."""
+    """The whole of `evaluate --crop 18` on every eighth speaker of saa, with an empty cache, report included."""
     accents, encoders = corpus("saa/manifest.csv"), cache_folder() / "encoders"
+    accents = accents.take(np.arange(0, len(accents), 8))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "encoders").symlink_to(encoders)
         os.environ["ISOGLOSS_CACHE"] = folder
         wall, cpu = time.perf_counter(), time.process_time()
-        isogloss.evaluate(accents, "accent", crops=[18], output=Path(folder, "report"))
+        isogloss.evaluate(accents, "accent", crops=[18], permutations=0, output=Path(folder, "report"))
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     speed = accents.column("duration").astype(float).sum() / wall
     print_table(
-        ("`accent` on `saa`", "CPU s", "wall s", "× real time"),
+        (f"`accent`, {len(accents)} speakers of `saa`", "CPU s", "wall s", "× real time"),
         [("empty cache", f"{cpu:.0f}", f"{wall:.0f}", f"{speed:.0f}")],
     )
 

@@ -20,7 +20,7 @@ from isogloss.systems.protocol import LabelledExcerpts
 _MOST_VECTORS = 6000
 _EXCERPTS_A_BATCH = 1000
 _LOGIT_SCALE = 0.8
-_LANGUAGE_WEIGHT = 0.15
+_LANGUAGE_WEIGHT = 0.25
 
 
 @dataclass

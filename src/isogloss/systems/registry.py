@@ -25,7 +25,7 @@ SYSTEMS = {
 }
 
 PRESETS = {
-    "language": ("embedding",),
+    "language": ("embedding:augment=telephone",),
     "accent": ("embedding",),
     "tone": ("contour-svm",),
     "brno": ("gmm-mmi", "pprlm"),
