@@ -23,9 +23,9 @@ from isogloss.systems.background import fit_background
 from isogloss.systems.spec import read_specs
 
 CORPORA = {
-    "languages": ("commonvoice/targets.csv", "language"),
-    "accents": ("saa/manifest.csv", "accent"),
-    "other languages": ("commonvoice/others.csv", "language"),
+    "languages": ("commonvoice/targets.csv", "language", None),
+    "accents": ("saa/manifest.csv", "accent", None),
+    "other languages": ("commonvoice/others.csv", "language", ["language=ar,cs,id,ja,ru"]),
 }
 BOTH = ("languages", "accents")
 SYSTEMS = ("gmm-ml", "gmm-mmi", "supervector", "ivector")
@@ -42,12 +42,13 @@ STEPS = (
     "hlda=40",
 )
 CRITERIA = ("criterion=mmi", "criterion=mce", "criterion=mwe", "equalise=false")
-CHANNELS = ("band=narrow", "band=wide", "band=telephone", "augment=telephone", "augment=noise", "augment=speed")
+CHANNELS = ("band=narrow", "band=wide", "band=telephone", "augment=telephone", "augment=noise+speed")
 
 
 @cache
 def corpus(task):
-    return Corpus.read(data_path("corpora", CORPORA[task][0]))
+    manifest, _, where = CORPORA[task]
+    return Corpus.read(data_path("corpora", manifest), where=where)
 
 
 def prepare(task, specs, views=()):
@@ -98,7 +99,7 @@ def steps():
 
 
 def criteria():
-    variations("gmm-mmi:components=32", CRITERIA, ["accents"])
+    variations("gmm-mmi:components=16", CRITERIA, ["accents"])
 
 
 def curve():
@@ -113,7 +114,7 @@ def curve():
         minutes = 0.5 * results[0].durations.sum() / 60 / len(results[0].classes)
         return f"{minutes:.1f}", *map(brief, results)
 
-    print_table(["minutes of training speech a language", *(f"`{s}`" for s in SYSTEMS[:3])], map(row, (0.25, 0.5, 1)))
+    print_table(["minutes of training speech a language", *(f"`{s}`" for s in SYSTEMS[:3])], map(row, (0.3, 0.7)))
 
 
 def channel():

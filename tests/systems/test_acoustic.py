@@ -85,7 +85,7 @@ def test_a_class_of_one_silent_frame_does_no_harm(spec):
 
 
 def test_the_objective_of_mmi_rises():
-    system = make("gmm-mmi:components=2,segment=0.1,iterations=3")
+    system = make("gmm-mmi:components=2,scale=0.1,iterations=3")  # At the usual scale nothing is left to gain.
     with using(1):
         system.fit(TRAINING)
     assert (np.diff(system.objectives) > 0).all()
