@@ -5,6 +5,7 @@ from isogloss.engines.softmax import softmax
 from isogloss.runtime.errors import IsoglossError
 from isogloss.study.crossvalidation import calibrate_out_of_fold
 from isogloss.study.fusion import Fusion
+from isogloss.study.model import Model
 from isogloss.study.novelty import Novelty
 from isogloss.study.policy import Policy, find_class
 from isogloss.study.scoring import RawScores
@@ -101,3 +102,11 @@ def test_stopping_makes_up_for_looking_many_times():
 
     assert precision(0.95) < 0.94
     assert precision(Stopping.fit(*looks(0)).threshold(0.95)) == pytest.approx(0.95, abs=0.012)
+
+
+def test_the_threshold_meets_scores_with_their_base_rates_whatever_is_asked():
+    fusion = Fusion(np.ones(1), np.zeros(1), np.zeros(3), 1.0)
+    model = Model("", ["a", "b", "c"], {}, fusion, Novelty(threshold=1.0), base_rates={"a": 50.0})
+    even = RawScores(np.zeros((1, 1, 3)), np.ones(1), None)
+    assert not model.decide(even)[1].unknown[0]
+    assert not model.asking(Policy.read("a,b")).decide(even)[1].unknown[0]

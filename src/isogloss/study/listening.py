@@ -78,6 +78,6 @@ def _is_settled(model: Model, windows: RawScores) -> bool:
     _, decisions = model.decide(windows.as_one_row())
     if decisions.probability[0] < _SETTLED_PROBABILITY:
         return False
-    log_likelihoods = model.fusion(windows)
-    leads = log_likelihoods[:, decisions.best] - log_likelihoods[:, model.policy.in_question(model.classes)]
+    log_chances = np.log(model.decide(windows)[1].probabilities + np.finfo(float).tiny)
+    leads = log_chances[:, decisions.best] - log_chances[:, model.policy.in_question(model.classes)]
     return bool((leads.mean(axis=0) >= _SETTLED_STANDARD_ERRORS * leads.std(axis=0, ddof=1) / math.sqrt(count)).all())

@@ -55,7 +55,11 @@ class Model:
         policy = (
             self.policy if self.policy.among or self.policy.priors else replace(self.policy, priors=self.base_rates)
         )
-        return log_likelihoods, policy.decide(self.classes, log_likelihoods, self.novelty(raw, log_likelihoods))
+        return log_likelihoods, policy.decide(self.classes, log_likelihoods, self.novelty(raw, self.usual_scores(raw)))
+
+    def usual_scores(self, raw: RawScores) -> np.ndarray:
+        """Calibrated scores with the base rates, for all classes, whatever the user asks."""
+        return np.asarray(self.fusion(raw) + np.log([self.base_rates.get(name, 1.0) for name in self.classes]))
 
     def system_alone(self, index: int) -> "Model":
         """One of several systems with its own calibration, to decide on that system's scores."""

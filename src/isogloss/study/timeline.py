@@ -93,7 +93,7 @@ def _stretches(
     model: Model, segment: Segment, duration: Seconds, pieces: list[Span], raw: RawScores
 ) -> Iterator[Answer]:
     starts, ends = np.array(pieces).T
-    run = np.cumsum(np.diff(smooth(model.fusion(raw)), prepend=-1) != 0) - 1
+    run = np.cumsum(np.diff(smooth(model.usual_scores(raw)), prepend=-1) != 0) - 1
     runs = raw.pooled(run)
     silent = np.append(starts, duration) - np.append(0.0, ends) >= _SHORTEST_SILENCE
     # A short pause is shared between the pieces on either side of it.
