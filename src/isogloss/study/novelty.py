@@ -46,10 +46,8 @@ class Novelty:
             return cls()
         durations = np.maximum(raw.durations, 0.25)
         familiarity = _familiarity(raw, log_likelihoods)
-        slope = _low_edge_slope(np.log(durations), familiarity)
-        if raw.familiarity is not None:
-            # Unlike log odds, this rises with length for known rows only, so the best boundary rises half as fast.
-            slope /= 2
+        # Known rows gain more from length than strangers do, so the boundary between them rises half as fast.
+        slope = _low_edge_slope(np.log(durations), familiarity) / 2
         threshold = np.sort(familiarity - slope * np.log(durations))[rank - 1]
         return cls(float(threshold), slope, float(durations.min()), float(durations.max()))
 
