@@ -13,6 +13,7 @@ from benchmarks.harness import cpu_time, data_path, print_table
 from isogloss import Corpus, using
 from isogloss.api.load import Classifier
 from isogloss.corpus.decoding import duration_of
+from isogloss.study.crossvalidation import Tests
 from isogloss.study.request import Request
 from isogloss.study.scoring import RawScores
 from isogloss.study.validation import Validation
@@ -22,6 +23,8 @@ CROPS = {"language": (10, 1), "accent": (30, 10, 3)}
 STRING, LATTICE = "prlm:counts=string,anti=false", "prlm:anti=false"
 BRNO = ("gmm-mmi", "pprlm")
 STEPS = [(STRING,), (LATTICE,), ("prlm",), ("pprlm",), ("gmm-ml",), ("gmm-mmi",), BRNO, ("phone-svm",), ("phone-tree",)]
+ADAPTED = "prlm:recogniser=ru,adapt=true"
+COSTLY = ("embedding", ADAPTED)  # These are scored at the longest crop only.
 SINGLES = [("prlm:recogniser=en",), ("prlm:recogniser=ru",), ("prlm",)]
 
 
@@ -41,9 +44,11 @@ def validate(label, spec, crops, share=1):
 @cache
 def trials(label, specs, crops, share=1):
     """The systems' fusion at each crop, as `evaluate` gives it, though each system is fitted only once."""
-    runs = [validate(label, spec, crops, share) for spec in specs]
-    scores = np.concatenate([run.raw.scores for run in runs], axis=1)
-    return replace(runs[0], raw=RawScores(scores, runs[0].raw.durations, None)).overall
+    runs = [validate(label, spec, crops if spec in COSTLY else CROPS[label], share) for spec in specs]
+    tests = Tests(runs[0].tests.rows[: len(crops)], runs[0].tests.excerpts[: len(crops)])
+    count = len(tests.row_of)
+    scores = np.concatenate([run.raw.scores[:count] for run in runs], axis=1)
+    return replace(runs[0], tests=tests, raw=RawScores(scores, runs[0].raw.durations[:count], None)).overall
 
 
 def name(specs):
@@ -97,19 +102,19 @@ def accents():
 
 
 def curve():
-    specs = [STRING, LATTICE, "prlm", "phone-tree:recognisers=multi", "phone-svm:recognisers=multi"]
+    specs = [STRING, LATTICE, "prlm"]
 
-    def row(share):
-        results = [trials("language", (spec,), CROPS["language"][:1], share)[0] for spec in specs]
+    def row(label, share):
+        results = [trials(label, (spec,), CROPS[label], share)[0] for spec in specs]
         minutes = 0.8 * results[0].durations.sum() / 60 / len(results[0].classes)
-        return f"{minutes:.1f}", *map(percent, results)
+        return f"{label}s", f"{minutes:.1f}", *map(percent, results)
 
-    print_table(["minutes a language", *(f"`{spec}`" for spec in specs)], map(row, (0.25, 0.5, 1)))
+    rows = (row(label, share) for label in reversed(CORPORA) for share in (0.25, 0.5, 1))
+    print_table(["corpus", "minutes a class", *(f"`{spec}`" for spec in specs)], rows)
 
 
 def adaptation():
-    specs = [f"{LATTICE},recogniser=ru{option}" for option in (",adapt=true", "")]
-    print_changes("language", [tuple((spec,) for spec in specs)], CROPS["language"][:1])
+    print_changes("language", [((ADAPTED,), ("prlm:recogniser=ru",))], CROPS["language"][:1])
 
 
 def embedding():
@@ -118,16 +123,13 @@ def embedding():
 
 
 def speed():
-    """From files to answers, with no cache. The time to score does not depend on how much the model was trained on."""
+    """From files to answers, with no cache. The model is trained on a tenth of the speakers."""
     segments = corpus("language").segments[::14]
     files, seconds = [segment.path for segment in segments], sum(map(duration_of, segments))
 
-    def row(spec):
-        model = Classifier(Validation.run(corpus("language", 0.1), Request("language", [spec], folds=2)).model())
-        model.identify(files[:2])
-        return f"`{spec}`", f"{seconds / cpu_time(model.identify, files)[0]:.0f}"
-
-    print_table(["system", "× real time"], map(row, ("brno",)))
+    model = Classifier(Validation.run(corpus("language", 0.1), Request("language", ["brno"], folds=2)).model())
+    model.identify(files[:2])
+    print_table(["system", "× real time"], [("`brno`", f"{seconds / cpu_time(model.identify, files)[0]:.0f}")])
 
 
 if __name__ == "__main__":

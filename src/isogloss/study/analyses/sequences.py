@@ -20,6 +20,7 @@ _SEQUENCES_A_LENGTH = 4
 _EXAMPLES = 5
 _FEWEST_SPEAKERS = 3
 _LEAST_RATIO = 1.5
+_DECIMALS = {"count": 1, "rate": 3, "rate_elsewhere": 3, "evidence": 6}
 _HEARD = 0.1  # The expected count from which a speaker is taken to have said a sequence.
 
 _CAPTION = (
@@ -71,6 +72,7 @@ def exhibits(held_out: HeldOut) -> list[Exhibit]:
         places += [names | example for example in examples]
     caption = _CAPTION.format(spec=chosen[0][0], ratio=_LEAST_RATIO)
     table = pd.DataFrame(sequences).drop(columns=["length", "posterior"], errors="ignore")
+    table = table.astype({"count": float, "evidence": float}).round(_DECIMALS)
     return [
         Exhibit("phone-sequences", "table", "The phone sequences that favour each class", caption, table),
         Exhibit(
