@@ -15,7 +15,6 @@ from isogloss.runtime.files import PathLike
 from isogloss.runtime.spreadsheet import restore
 
 MAX_ROWS = 2_000_000
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 
 Row = tuple[int, list[str]]
 """A line number and the cells."""

@@ -56,10 +56,6 @@ class Network:
     def __reduce__(self) -> tuple[Any, ...]:
         return Network.restore, (self.state(),)  # Sessions cannot travel to another process.
 
-    @property
-    def parameter_count(self) -> int:
-        return sum(array.size for arrays in self.weights for array in arrays.values())
-
     def log_posteriors(self, inputs: Rows) -> np.ndarray:
         """Examples × classes."""
         logits = self.activations(inputs, -1)

@@ -68,7 +68,8 @@ def report_labels(corpus: Corpus, label: str, speakers: pd.Series | None, usable
     yield from report_rows(
         corpus, np.flatnonzero(labels == "").tolist(), "warning", "no-label", f"The {label} is missing"
     )
-    yield from report_spellings(labels, spelling_groups(labels, _label_key), label, "they count as different classes")
+    consequence = "they are separate classes, unless they are words that differ in letter case alone"
+    yield from report_spellings(labels, spelling_groups(labels, _label_key), label, consequence)
     if labels[labels != ""].nunique() < 2:
         yield Finding("warning", "small-class", f"There is nothing to tell apart: {label} has fewer than two values.")
     elif speakers is not None:
