@@ -187,6 +187,8 @@ def test_a_language_that_whisper_lacks_is_added_from_a_few_speakers(tiny, data, 
     isogloss.train(clips.take(known), "language", extend="whisper-tiny", output=tmp_path / "model", report=tmp_path)
     extended = isogloss.load(tmp_path / "model")
     assert extended.classes == [*tiny.classes, "rw"]
-    assert (extended.identify(clips.take(np.flatnonzero(~known)[:20])).best == "rw").mean() > 0.5
+    strangers = clips.take(np.flatnonzero(~known)[:20])
+    assert (extended.identify(strangers, among="rw,de,fr").best == "rw").mean() > 0.75
+    assert extended.identify(strangers).best.mode().tolist() == ["rw"]
     assert extended.identify(Audio(real["de"], RATE)).best[0] == "de"
     assert json.loads((tmp_path / "results.json").read_text())["split"]["folds"] == 5

@@ -25,7 +25,7 @@ from isogloss.study.scoring import RawScores, score_windows
 _PIECE: Seconds = 5.0
 _MARGIN: Seconds = 0.25
 _SHORTEST_SILENCE: Seconds = 2.0
-_SWITCH_COST = 5.0
+_SWITCH_COST, _SWITCH_COST_IN_SILENCE = 5.0, 3.2
 _MOST_EVIDENCE = 6.0
 _PIECES_A_JOB = 16
 
@@ -81,21 +81,28 @@ def _score_piece(model: Model, piece: tuple[Segment, Audio | RowError]) -> RawSc
         return None
 
 
-def smooth(log_likelihoods: np.ndarray) -> np.ndarray:
-    """The class of each piece on the best path. No one piece can pay for a switch there and back."""
+def smooth(log_likelihoods: np.ndarray, follows_silence: np.ndarray) -> np.ndarray:
+    """The class of each piece on the best path. No one piece can pay for a switch there and back.
+
+    A silence is a frame of its own. Only there is one more state open, through which a switch costs less.
+    """
     count = log_likelihoods.shape[1]
     evidence = np.logaddexp(log_likelihoods - log_likelihoods.max(axis=1, keepdims=True), -_MOST_EVIDENCE)
-    switches = np.where(np.eye(count, dtype=bool), -np.inf, -_SWITCH_COST)
-    return np.asarray(viterbi(loop_graph([[state] for state in range(count)], switches), evidence).emissions)
+    places = np.arange(len(evidence)) + np.cumsum(follows_silence)
+    frames = np.zeros((places[-1] + 1, count + 1))
+    frames[places] = np.pad(evidence, ((0, 0), (0, 1)), constant_values=-np.inf)
+    switches = np.pad(np.full((count, count), -_SWITCH_COST), (0, 1), constant_values=-_SWITCH_COST_IN_SILENCE / 2)
+    np.fill_diagonal(switches, -np.inf)
+    return np.asarray(viterbi(loop_graph([[state] for state in range(count + 1)], switches), frames).emissions[places])
 
 
 def _stretches(
     model: Model, segment: Segment, duration: Seconds, pieces: list[Span], raw: RawScores
 ) -> Iterator[Answer]:
     starts, ends = np.array(pieces).T
-    run = np.cumsum(np.diff(smooth(model.usual_scores(raw)), prepend=-1) != 0) - 1
-    runs = raw.pooled(run)
     silent = np.append(starts, duration) - np.append(0.0, ends) >= _SHORTEST_SILENCE
+    run = np.cumsum(np.diff(smooth(model.usual_scores(raw), silent[:-1]), prepend=-1) != 0) - 1
+    runs = raw.pooled(run)
     # A short pause is shared between the pieces on either side of it.
     middles = np.concatenate([[0.0], (ends[:-1] + starts[1:]) / 2, [duration]])
     opens, closes = np.where(silent[:-1], starts, middles[:-1]), np.where(silent[1:], ends, middles[1:])
