@@ -1,9 +1,13 @@
 import csv
 import io
 import json
+import os
+import signal
 import subprocess
 import sys
+import time
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -128,6 +132,23 @@ def test_an_interrupted_run_leaves_no_output_and_resumes(tiny, english, tmp_path
     tiny.identify(tmp_path / "in", output=tmp_path / "out.csv", jobs=1)
     assert heard == ["a", "b", "c", "c"]
     assert (tmp_path / "out.csv").read_text().count("\n") == 4
+
+
+def test_ctrl_c_amid_the_workers_is_a_quiet_exit(english, tmp_path):
+    write_wav(tmp_path / "one.wav", english)
+    for number in range(500):
+        (tmp_path / f"{number}.wav").symlink_to(tmp_path / "one.wav")
+    script = "import signal; signal.signal(2, signal.default_int_handler); from isogloss.cli.app import main; main()"
+    arguments = ["identify", tmp_path, "--model", "whisper-tiny", "--jobs", "2", "-o", tmp_path / "out/answers.csv"]
+    journals = Path(os.environ["ISOGLOSS_CACHE"], "journals")
+    earlier = set(journals.glob("*"))
+    with subprocess.Popen([sys.executable, "-c", script, *arguments], stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not any(map(os.path.getsize, set(journals.glob("[!.]*")) - earlier)):
+            time.sleep(0.02)
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate()[1]
+    assert (process.returncode, errors.replace("Preparing the encoder. This happens once.", "").strip()) == (130, "")
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_stream_answers_each_second_whatever_the_chunks(tiny, english):

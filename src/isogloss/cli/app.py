@@ -1,6 +1,7 @@
 """The `isogloss` command. Commands import what they need when they run, so that help is instant."""
 
 import logging
+import os
 import sys
 from typing import Annotated
 
@@ -18,7 +19,10 @@ from isogloss.cli.identify import identify
 from isogloss.cli.tokens import tokens
 from isogloss.cli.train import train
 from isogloss.runtime.errors import IsoglossError
+from isogloss.runtime.files import discard_unfinished
 from isogloss.runtime.version import __version__
+
+_INTERRUPTED = 130
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -55,3 +59,10 @@ def main() -> None:
     except IsoglossError as error:
         typer.echo(f"isogloss: {error}", err=True)
         sys.exit(2)
+    except SystemExit as stop:
+        if stop.code != _INTERRUPTED:
+            raise
+        # After Ctrl-C, do not wait for the workers: one may have minutes to go.
+        discard_unfinished()
+        sys.stdout.flush()
+        os._exit(_INTERRUPTED)

@@ -1,18 +1,16 @@
 """The parallel map on a Dask cluster."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any, TypeVar
 
 from isogloss.runtime.errors import IsoglossError, import_extra
+from isogloss.runtime.futures import results_in_order
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 15
-_TASKS_A_THREAD = 4
 
 
 class Cluster:
@@ -26,7 +24,7 @@ class Cluster:
         return max(1, sum(self._client.nthreads().values()))
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        """Results in order, with only a few waiting at a time. Dask repeats whatever a lost worker held."""
+        """Results in order. Dask repeats whatever a lost worker held."""
         import cloudpickle
         from distributed import KilledWorker
 
@@ -34,11 +32,8 @@ class Cluster:
         # its worker.
         shared = self._client.submit(cloudpickle.loads, cloudpickle.dumps(function), pure=False)
         tasks = (self._client.submit(_call, shared, _Parcel(item), pure=False) for item in items)
-        waiting = deque(islice(tasks, _TASKS_A_THREAD * self.threads))
         try:
-            while waiting:
-                waiting.extend(islice(tasks, 1))
-                yield waiting.popleft().result()
+            yield from results_in_order(tasks, self.threads)
         except KilledWorker as error:
             raise IsoglossError("The cluster's workers keep dying on one task: give them more memory.") from error
 

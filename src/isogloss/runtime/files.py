@@ -10,6 +10,8 @@ from isogloss.runtime.errors import IsoglossError
 
 PathLike = str | os.PathLike[str]
 
+_unfinished: set[Path] = set()
+
 
 @contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
@@ -21,13 +23,21 @@ def atomic(path: PathLike) -> Iterator[Path]:
     scratch = real.with_name(f".partial-{secrets.token_hex(6)}{target.suffix}")
     try:
         real.parent.mkdir(parents=True, exist_ok=True)
+        _unfinished.add(scratch)
         try:
             yield scratch
             scratch.replace(real)
         finally:
             scratch.unlink(missing_ok=True)
+            _unfinished.discard(scratch)
     except OSError as error:
         raise IsoglossError(f"Cannot write {target}: {error.strerror or error}.") from error
+
+
+def discard_unfinished() -> None:
+    """Remove what other threads are still writing, before the process is ended without them."""
+    for scratch in _unfinished.copy():
+        scratch.unlink(missing_ok=True)
 
 
 def write_text(path: PathLike, text: str) -> None:

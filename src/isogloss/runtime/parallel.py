@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from typing import Any, TypeVar
 
 from isogloss.runtime.cluster import Cluster, connect
 from isogloss.runtime.errors import IsoglossError
+from isogloss.runtime.futures import results_in_order
 from isogloss.runtime.progress import track
 
 Item = TypeVar("Item")
@@ -95,22 +97,27 @@ def parallel_map(
     elif outer.jobs == 1 or len(items) < 2:
         results = map(function, items)
     else:
-        results = _map_locally(alone, items, min(outer.jobs, len(items)), holds_gil)
+        results = (_map_on_processes if holds_gil else _map_on_threads)(alone, items, min(outer.jobs, len(items)))
     yield from track(results, description, len(items))
 
 
-def _map_locally(
-    function: Callable[[Item], Result], items: Sequence[Item], jobs: int, holds_gil: bool
-) -> Iterator[Result]:
-    from concurrent.futures import BrokenExecutor
+def _map_on_threads(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
+    """Not joblib's threads: Python would exit without waiting for them, and native code would abort the process."""
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        with _thread_pools(len(sys.modules)).limit(limits=1):
+            yield from results_in_order((pool.submit(function, item) for item in items), jobs)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
+
+def _map_on_processes(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
     from joblib import Parallel, delayed
 
-    pool = Parallel(jobs, backend="loky" if holds_gil else "threading", return_as="generator")
     try:
-        with _thread_pools(len(sys.modules)).limit(limits=1), warnings.catch_warnings():
+        with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # Said when we stop early.
-            yield from pool(map(delayed(function), items))
+            yield from Parallel(jobs, backend="loky", return_as="generator")(map(delayed(function), items))
     except BrokenExecutor as error:
         raise IsoglossError("A worker was killed, perhaps for memory: run again, with fewer --jobs.") from error
 
