@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -59,6 +60,10 @@ def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
 
 def _refuse_special(target: Path) -> None:
     """Moving a file into place would destroy a device or a pipe."""
-    if os.path.exists(target) and not target.is_file():  # noqa: PTH110 (Path.exists may raise.)
-        kind = "a folder" if target.is_dir() else "a device or a pipe"
+    try:
+        mode = target.stat().st_mode  # One look only, as another run may remove the file at any moment.
+    except OSError:
+        return
+    if not stat.S_ISREG(mode):
+        kind = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe"
         raise IsoglossError(f"Cannot write {target}: it is {kind}, so give the name of an ordinary file.")
