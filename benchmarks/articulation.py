@@ -1,12 +1,13 @@
 """Articulatory HMMs beside conventional ones: `python -m benchmarks.articulation PART...`.
 
-The parts are `english`, `small`, `tables`, `dutch` and `simulation`. `dutch` needs Debian's fillets-ng-data and
-fillets-ng-data-nl, installed or unpacked under `FILLETS` (by default /usr/share/games/fillets-ng).
+The parts are `english`, `small`, `tables`, `words`, `dutch` and `simulation`. `dutch` needs Debian's fillets-ng-data
+and fillets-ng-data-nl, installed or unpacked under `FILLETS` (by default /usr/share/games/fillets-ng).
 """
 
 import os
 import re
 import sys
+import tempfile
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,7 @@ import pandas as pd
 
 from benchmarks.harness import cpu_time, data_path, print_table
 from benchmarks.simulated_speech import TABLE, recovered
-from isogloss import Corpus, articulation_stats, using
+from isogloss import Corpus, articulation_stats, decode_articulation, using
 from isogloss.phonetics.aligner import Aligner
 from isogloss.phonetics.articulation.comparison import errors_by_row, shuffled
 from isogloss.phonetics.articulation.decoding import PhoneDecoder
@@ -66,7 +67,7 @@ def aligned(corpus, language):
 
 
 def compare(training, designs, tests, language):
-    """Print each model's phone error on each test, with its change from the first model's. Returns the models."""
+    """Print each model's phone error on each test, with its change from the first model's."""
     timed = {name: cpu_time(train_model, training, design, language=language) for name, design in designs.items()}
     models = {name: model for name, (_, model) in timed.items()}
     decoders = {name: PhoneDecoder.create(model) for name, model in models.items()}
@@ -92,7 +93,6 @@ def compare(training, designs, tests, language):
 
     columns = [name for test in tests for name in (f"errors, {test}", "change")]
     print_table(["model", "states", "parameters", "training, CPU s", *columns], rows())
-    return models
 
 
 def change(errors, baseline, speakers):
@@ -103,7 +103,9 @@ def change(errors, baseline, speakers):
     return text + " ({:+.1%} to {:+.1%})".format(*np.quantile(errors @ draws / (baseline @ draws) - 1, [0.025, 0.975]))
 
 
-def print_contrasts(corpus, model):
+def print_contrasts(corpus, training, language):
+    model = train_model(training, replace(KINDS["articulatory"], for_timing=True), language=language)
+
     def cell(row, name):
         return f"{row[name]:.1f} ({row[f'{name}_low']:.1f}–{row[f'{name}_high']:.1f})"
 
@@ -115,9 +117,9 @@ def print_contrasts(corpus, model):
 
 
 def english():
-    test = librispeech("test")
-    models = compare(aligned(librispeech("train"), "en")[0], KINDS, {"test": aligned(test, "en")}, "en")
-    print_contrasts(one_a_speaker(test, 15), models["articulatory"])
+    training, test = aligned(librispeech("train"), "en")[0], librispeech("test")
+    compare(training, KINDS, {"test": aligned(test, "en")}, "en")
+    print_contrasts(test, training, "en")
 
 
 def small():
@@ -126,12 +128,26 @@ def small():
 
 
 def tables():
-    training, test = one_a_speaker(librispeech("train"), 20), one_a_speaker(librispeech("test"), 15)
-    speech, real = aligned(training, "en")[0], KINDS["articulatory"]
+    test = librispeech("test")
+    speech, real = aligned(librispeech("train"), "en")[0], KINDS["articulatory"]
     others = {f"shuffle {seed}": shuffled(TABLE, inventory_of(speech), seed) for seed in range(1, 6)}
     others["place-manner"] = FeatureSet.read("place-manner")
     designs = {"gestures": real} | {name: replace(real, table=table) for name, table in others.items()}
     compare(speech, designs, {"test": aligned(test, "en")}, "en")
+
+
+def words():
+    """The bigram learns from the training transcripts, and its vocabulary is given the test's words once each."""
+    corpus, test = librispeech("train"), librispeech("test")
+    training = aligned(corpus, "en")[0]
+    with tempfile.TemporaryDirectory() as scratch:
+        text = Path(scratch, "text.txt")
+        text.write_text("\n".join([*corpus.column("text"), *sorted(set(" ".join(test.column("text")).split()))]))
+        rows = []
+        for name, design in KINDS.items():
+            model = train_model(training, design, language="en")
+            rows.append((name, f"{decode_articulation(test, model=model, language_model=text).word_error:.1%}"))
+    print_table(["model", "word errors"], rows)
 
 
 def dutch():
@@ -142,8 +158,9 @@ def dutch():
         "Common Voice": aligned(voices, "nl"),
     }
     designs = KINDS | {"gestures-dutch": Design("articulatory", FeatureSet.read("gestures-dutch"))}
-    models = compare(aligned(fillets("font_big"), "nl")[0], designs, tests, "nl")
-    print_contrasts(voices, models["articulatory"])
+    training = aligned(fillets("font_big"), "nl")[0]
+    compare(training, designs, tests, "nl")
+    print_contrasts(voices, training, "nl")
 
 
 def simulation():
@@ -156,7 +173,7 @@ def simulation():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (english, small, tables, dutch, simulation)}
+    parts = {part.__name__: part for part in (english, small, tables, words, dutch, simulation)}
     with using(1):
         for name in sys.argv[1:] or parts:
             print(f"## {name}\n", flush=True)

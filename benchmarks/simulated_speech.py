@@ -18,7 +18,7 @@ MEAN_FRAMES = np.array([[1, 3, 2, 5, 2], [4, 1, 3, 0, 1]])
 """Side × feature."""
 
 
-def simulate(rows, *, noise, seed=0, syllables=20, dimensions=24):
+def simulate(rows, *, noise, seed=0, syllables=20, dimensions=14):
     """The speech, and each row's true overlaps in frames: phone × side × feature, NaN where nothing can spread."""
     random = np.random.default_rng(seed)
     features = np.arange(len(TABLE.features))
@@ -39,7 +39,7 @@ def simulate(rows, *, noise, seed=0, syllables=20, dimensions=24):
             time = np.arange(length)[:, None]
             values = np.where(time < early, left, np.where(time >= length - late, right, targets))
             pieces.append(sound_of_value[features, values].sum(axis=1) + sound_of_phone[phone])
-        frames.append(random.normal(np.vstack(pieces), noise).astype(np.float32))
+        frames.append(random.normal(np.vstack(pieces), noise).astype(np.float32)[None])
         edges = np.r_[0, lengths.cumsum()]
         edges[1:-1] += random.integers(-2, 3, len(phones) - 1)
         transcriptions.append(Transcription(tuple(phones), edges))
@@ -51,8 +51,8 @@ def recovered(rows, *, noise):
     """Mean overlaps in ms, side × feature: true, measured and control, on rows that were not trained on."""
     speech, truths = simulate(rows, noise=noise)
     cut = rows * 4 // 5
-    gauge = Gauge.of(train_model(speech[:cut], Design("articulatory", TABLE, parameters=30_000), language="ipa"))
-    found = list(map(gauge.measure, speech.frames[cut:], speech.transcriptions[cut:]))
+    gauge = Gauge.of(train_model(speech[:cut], Design("articulatory", TABLE, for_timing=True), language="ipa"))
+    found = list(map(gauge.measure, speech.cepstra[cut:], speech.transcriptions[cut:]))
     true = np.concatenate([truth[1:-1] for truth in truths[cut:]])
     measured, control = (np.concatenate([getattr(row, name)[1:-1] for row in found]) for name in ("frames", "control"))
     tables = true, np.where(np.isnan(true), np.nan, measured), control

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from scipy.linalg import subspace_angles
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from isogloss.engines.classifiers import balanced_weights
 from isogloss.engines.gmm import Gmm
-from isogloss.engines.hlda import fit_hlda
+from isogloss.engines.hlda import fit_hlda, fit_lda
 from isogloss.engines.nuisance import fit_projected_ridge, fit_whitened_gaussians
 from isogloss.engines.total_variability import TotalVariability
 from isogloss.engines.vtln import choose_warp, fit_warp_model
@@ -28,6 +29,15 @@ def test_hlda_keeps_a_direction_in_which_only_the_variances_differ(random):
     halves = frames.reshape(2, -1, 4)
     projection = fit_hlda(Gmm(np.full(2, 0.5), halves.mean(axis=1), halves.var(axis=1)), frames, 2)
     assert np.degrees(subspace_angles(mixing @ projection, np.eye(4)[:, :2])).max() < 10
+
+
+def test_lda_spans_what_scikit_learn_finds(random):
+    classes = np.repeat(np.arange(4), 2000)
+    frames = (random.normal(size=(8000, 6)) + 2 * random.normal(size=(4, 6))[classes]) @ random.normal(size=(6, 6))
+    projection = fit_lda(frames, classes, classes // 2, 2)
+    theirs = LinearDiscriminantAnalysis(solver="eigen").fit(frames, classes).scalings_[:, :2]
+    assert np.degrees(subspace_angles(projection, theirs)).max() < 0.5
+    assert (frames @ projection).std(axis=0) == pytest.approx(1, rel=1e-3)
 
 
 def test_the_chosen_warp_undoes_each_speakers_own(random):

@@ -1,7 +1,7 @@
-"""Heteroscedastic linear discriminant analysis (Kumar and Andreou 1998), with a mixture's Gaussians as its classes.
+"""Linear discriminant analysis, and its heteroscedastic form (Kumar and Andreou 1998).
 
-It finds the linear map under which diagonal covariances fit the Gaussians best, while the dimensions that are dropped
-share one Gaussian. The rows are updated one at a time (Gales 1999).
+HLDA finds the linear map under which diagonal covariances fit some classes best, while the dimensions that are dropped
+share one Gaussian. The rows are updated one at a time (Gales 1999). Projections apply as `frames @ projection`.
 """
 
 import numpy as np
@@ -10,22 +10,50 @@ from isogloss.engines.gmm import Gmm, GmmBank
 
 _BLOCK = 4096
 _SMOOTHING_FRAMES = 100.0
+_SHRINKING_FRAMES = 2.0
+_ITERATIONS = 10
 _RIDGE = 1e-6
 _LEAST_POSTERIOR = 1e-3
 
 
-def fit_hlda(gmm: Gmm, frames: np.ndarray, dimensions: int, *, iterations: int = 10) -> np.ndarray:
-    """A projection, the frames' dimensions × `dimensions`, to apply as `frames @ projection`."""
-    size = frames.shape[1]
-    centred = frames - frames.mean(axis=0, dtype=float)
-    overall = centred.T @ centred / len(frames) + _RIDGE * np.eye(size)
-    counts, scatters = _scatters(gmm, frames)
+def fit_hlda(gmm: Gmm, frames: np.ndarray, dimensions: int) -> np.ndarray:
+    """A projection to `dimensions`, with a mixture's Gaussians as the classes."""
+    return _heteroscedastic(*_scatters(gmm, frames), _covariance(frames), dimensions)
+
+
+def fit_lda(frames: np.ndarray, classes: np.ndarray, groups: np.ndarray, dimensions: int) -> np.ndarray:
+    """A projection to at most `dimensions` that best part the frames' `classes`, each with variance 1.
+
+    They are then turned to suit diagonal covariances (MLLT), for which the classes of a group share one.
+    """
+    _, classes, counts = np.unique(classes, return_inverse=True, return_counts=True)
+    means = np.column_stack([np.bincount(classes, column) / counts for column in frames.T]).astype(np.float32)
+    # A class of a few frames would seem to have no spread, so its mean is drawn toward zero.
+    means *= (counts / (counts + _SHRINKING_FRAMES))[:, None]
+    deviations, overall = frames - means[classes], _covariance(frames)
+    kept = _discriminant_rows(_covariance(deviations), overall)[:dimensions].T
+    deviations = deviations @ kept
+    members = [deviations[groups == group] for group in np.unique(groups)]
+    sizes, scatters = np.array([len(own) for own in members]), np.array([own.T @ own for own in members])
+    projection = kept @ _heteroscedastic(sizes, scatters, kept.T @ overall @ kept, kept.shape[1])
+    return (projection / np.sqrt(np.diag(projection.T @ overall @ projection))).astype(np.float32)
+
+
+def _covariance(frames: np.ndarray) -> np.ndarray:
+    blocks = np.array_split(frames, len(frames) // _BLOCK + 1)
+    mean = frames.mean(axis=0, dtype=float)
+    scatter = sum(centred.T @ centred for centred in (block - mean for block in blocks))
+    return scatter / len(frames) + _RIDGE * np.eye(len(mean))
+
+
+def _heteroscedastic(counts: np.ndarray, scatters: np.ndarray, overall: np.ndarray, dimensions: int) -> np.ndarray:
+    size = len(overall)
     within = scatters.sum(axis=0) / counts.sum() + _RIDGE * np.eye(size)
     covariances = (scatters + _SMOOTHING_FRAMES * within) / (counts + _SMOOTHING_FRAMES)[:, None, None]
     shares = counts / counts.sum()
 
     rows = _discriminant_rows(within, overall)
-    for _ in range(iterations):
+    for _ in range(_ITERATIONS):
         for index, row in enumerate(rows):
             if index < dimensions:
                 metric = np.tensordot(shares / (covariances @ row @ row), covariances, 1)

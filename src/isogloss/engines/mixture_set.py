@@ -1,7 +1,7 @@
 """Thousands of small mixtures of which each frame needs only a few, as in training tied states along an alignment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -15,7 +15,7 @@ Packed = tuple[np.ndarray, ...]
 
 _NEGLIGIBLE = np.float32(-7)
 _FRAMES_A_COMPONENT = 15
-_SIZE_EXPONENT = 0.4
+_SIZE_EXPONENT = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +68,15 @@ class MixtureSet:
         total = _accumulate(self._packed, frames, mixtures, sums.occupancy, sums.first, sums.second)
         return Statistics(sums.occupancy, sums.first, sums.second, total)
 
-    def occupancy(self, statistics: Statistics) -> np.ndarray:
-        """The frames that each mixture collected."""
-        return np.add.reduceat(statistics.occupancy, self.offsets[:-1])
+    @property
+    def means(self) -> np.ndarray:
+        """Mixtures × dimensions."""
+        return np.add.reduceat(self.components.weights[:, None] * self.components.means, self.offsets[:-1])
+
+    def moved_to(self, means: np.ndarray) -> "MixtureSet":
+        """Each mixture shifted whole, so that it has the given mean."""
+        shifts = np.repeat(means - self.means, np.diff(self.offsets), axis=0)
+        return MixtureSet(replace(self.components, means=self.components.means + shifts), self.offsets)
 
     def updated(self, statistics: Statistics, variance_floor: float, variance_prior: float) -> "MixtureSet":
         """The M-step. Each variance is drawn toward the mean of all variances, as if by `variance_prior` frames."""

@@ -4,10 +4,13 @@ An utterance comes as warps × frames × cepstra, and its warp is the one that a
 warp's cepstra are first brought to unit variance, which stands in for the Jacobian of the warp.
 """
 
+from functools import partial
+
 import numpy as np
 
-from isogloss.engines.em import Utterances, train_gmm
+from isogloss.engines.em import Utterances, batches, train_gmm
 from isogloss.engines.gmm import Gmm
+from isogloss.runtime.parallel import parallel_map
 
 _COMPONENTS = 32
 _ROUNDS = 2
@@ -32,9 +35,19 @@ def choose_warp(model: Gmm, utterance: np.ndarray) -> int:
     return _likeliest(model, _comparable(utterance, _CHOOSING_FRAMES))
 
 
+def choose_warps(model: Gmm, utterances: Utterances) -> list[int]:
+    """The same for a corpus."""
+    chosen = parallel_map(partial(_choose_each, model), [utterances[batch] for batch in batches(len(utterances))])
+    return [warp for warps in chosen for warp in warps]
+
+
+def _choose_each(model: Gmm, utterances: Utterances) -> list[int]:
+    return [choose_warp(model, utterance) for utterance in utterances]
+
+
 def _comparable(utterance: np.ndarray, most: int) -> np.ndarray:
     """At most `most` evenly spaced frames × warps × cepstra, each cepstrum with mean 0 and variance 1."""
-    frames = utterance[:, :: -(-utterance.shape[1] // most)].swapaxes(0, 1).copy()
+    frames = utterance[:, :: -(-utterance.shape[1] // most)].swapaxes(0, 1).astype(np.float32, order="C")
     frames -= frames.mean(axis=0)
     return frames / np.maximum(np.sqrt(np.square(frames).mean(axis=0)), _LEAST_DEVIATION)
 

@@ -1,11 +1,11 @@
 """Features on request: each is computed once, cached, and shared by systems and folds."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from isogloss.features.level import SPEECH_RATE, join_speech
 from isogloss.runtime import cache
 from isogloss.runtime.cache import Arrays
 from isogloss.runtime.errors import RowError
+from isogloss.runtime.lazy import Lazy
 from isogloss.runtime.parallel import parallel_map
 
 Scope = Literal["speech", "span", "row"]
@@ -90,33 +91,12 @@ class Feature:
             cache.put(key, arrays)
         return arrays
 
-    def over(self, excerpts: Sequence[Excerpt], name: str) -> "LazyArrays":
-        """The array called `name` for each excerpt, loaded only when it is asked for."""
-        return LazyArrays(self, excerpts, name)
+    def over(self, excerpts: Sequence[Excerpt], name: str) -> Lazy[np.ndarray]:
+        """The array called `name` for each excerpt, which stays in the cache until it is asked for."""
+        return Lazy(partial(self._array, name), excerpts)
 
-
-@dataclass(frozen=True)
-class LazyArrays(Sequence[np.ndarray]):
-    """A sequence of arrays that stay in the cache. Slices are lazy too, and cheap to send to a worker."""
-
-    feature: Feature
-    excerpts: Sequence[Excerpt]
-    name: str
-
-    def __len__(self) -> int:
-        return len(self.excerpts)
-
-    @overload
-    def __getitem__(self, index: int) -> np.ndarray: ...
-    @overload
-    def __getitem__(self, index: slice) -> "LazyArrays": ...
-    def __getitem__(self, index: int | slice) -> "np.ndarray | LazyArrays":
-        if isinstance(index, slice):
-            return LazyArrays(self.feature, self.excerpts[index], self.name)
-        return self.feature.of(self.excerpts[index])[self.name]
-
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return (self.feature.of(excerpt)[self.name] for excerpt in self.excerpts)
+    def _array(self, name: str, excerpt: Excerpt) -> np.ndarray:
+        return self.of(excerpt)[name]
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from isogloss.features.store import Feature
 from isogloss.phonetics.aligner import Aligner
 from isogloss.phonetics.articulation.featureset import DEFAULT_TABLE, FeatureSet
 from isogloss.phonetics.articulation.model import ArticulationModel, number_phones
-from isogloss.phonetics.articulation.speech import Speech, Transcription, articulation_frames
+from isogloss.phonetics.articulation.speech import Speech, Transcription, articulation_cepstra
 from isogloss.phonetics.articulation.spreading import Gauge, Spreading
 from isogloss.phonetics.articulation.training import Design, train_model
 from isogloss.runtime.cache import Arrays
@@ -37,29 +37,28 @@ class _KeyedAligner:
         return f"{self.aligner.pronouncer.language} {self.aligner.hearing.digest}"
 
 
-def aligned_frames(audio: Audio, *, text: str | None, keyed: _KeyedAligner) -> Arrays:
+def aligned_cepstra(audio: Audio, *, text: str | None, keyed: _KeyedAligner) -> Arrays:
     if not text:
         raise RowError("it has no text, which the system articulation needs")
-    frames = articulation_frames(audio)["frames"]
-    found = Transcription.of(keyed.aligner.align(audio, text), len(frames))
+    cepstra = articulation_cepstra(audio)["cepstra"]
+    found = Transcription.of(keyed.aligner.align(audio, text), cepstra.shape[1])
     return {
-        "frames": frames,
+        "cepstra": cepstra,
         "edges": found.edges,
         "phones": np.frombuffer(json.dumps(found.phones).encode(), np.uint8),
     }
 
 
 def _heard(feature: Feature, excerpt: Excerpt) -> tuple[np.ndarray, Transcription]:
-    """The frames and phones from the excerpt's first speech to its last."""
+    """The cepstra and phones from the excerpt's first speech to its last."""
     arrays = feature.of(excerpt)
     phones, edges = json.loads(arrays["phones"].tobytes()), arrays["edges"]
     first, end = 0, len(phones)
     if excerpt.speech:
         first = min(int(np.searchsorted(edges[1:], excerpt.speech[0][0] / HOP, side="right")), end - 1)
         end = max(int(np.searchsorted(edges[:-1], excerpt.speech[-1][1] / HOP)), first + 1)
-    return arrays["frames"][edges[first] : edges[end]], Transcription(
-        tuple(phones[first:end]), edges[first : end + 1] - edges[first]
-    )
+    transcription = Transcription(tuple(phones[first:end]), edges[first : end + 1] - edges[first])
+    return arrays["cepstra"][:, edges[first] : edges[end]], transcription
 
 
 def _measure(gauge: Gauge, feature: Feature, controls: bool, excerpt: Excerpt) -> Spreading:
@@ -89,7 +88,7 @@ class Articulation(System):
     @cached_property
     def _feature(self) -> Feature:
         options = {"keyed": _KeyedAligner(Aligner.create(self.language))}
-        return Feature(aligned_frames, options, scope="row", uses_text=True)
+        return Feature(aligned_cepstra, options, scope="row", uses_text=True)
 
     def features(self) -> Sequence[Feature]:
         return [self._feature]
@@ -103,16 +102,16 @@ class Articulation(System):
         self._classifier = Linear.fit_logistic(self._scaler(measures), data.labels, cost=self.C)
 
     def _trained(self, data: LabelledExcerpts) -> ArticulationModel:
-        design = Design("articulatory", FeatureSet.read(self.table))
-        frames, transcriptions, seconds = [], [], 0.0
+        design = Design("articulatory", FeatureSet.read(self.table), for_timing=True)
+        cepstra, transcriptions, seconds = [], [], 0.0
         for index in np.random.default_rng(data.seed).permutation(len(data)):
             heard, transcription = _heard(self._feature, data.excerpts[index])
-            frames.append(heard.copy())  # Or a window would keep its whole row in memory.
+            cepstra.append(heard.copy())  # Or a window would keep its whole row in memory.
             transcriptions.append(transcription)
-            seconds += HOP * len(heard)
+            seconds += HOP * heard.shape[1]
             if seconds >= 60 * self.minutes:
                 break
-        return train_model(Speech(frames, transcriptions), design, language=self.language, seed=data.seed)
+        return train_model(Speech(cepstra, transcriptions), design, language=self.language, seed=data.seed)
 
     def score(self, excerpts: Sequence[Excerpt]) -> np.ndarray:
         return self._classifier.scores(self._scaler(self._measures(*self._shares(excerpts))))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import overload
 
 import numpy as np
@@ -10,16 +10,14 @@ import numpy as np
 from isogloss.engines.em import sample_frames, train_gmm
 from isogloss.engines.gmm import Gmm
 from isogloss.engines.hlda import fit_hlda
-from isogloss.engines.vtln import choose_warp, fit_warp_model
+from isogloss.engines.vtln import choose_warp, choose_warps, fit_warp_model
 from isogloss.features.excerpt import Excerpt
 from isogloss.features.front_end import FrontEnd
 from isogloss.runtime import cache
 from isogloss.runtime.modelfile import State
-from isogloss.runtime.parallel import parallel_map
 
 _HLDA_COMPONENTS = 64
 _HLDA_FRAMES = 50_000
-_WARPS_A_TASK = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +40,8 @@ class FittedFrontEnd:
         """Every `stride`th frame of each excerpt, for many passes: the warps are chosen once, now."""
         if self.warp_model is None:
             return LazyFrames(self, excerpts, [0] * len(excerpts), stride)
-        cepstra = self.steps.feature.over(excerpts, "cepstra")
-        tasks = [cepstra[start : start + _WARPS_A_TASK] for start in range(0, len(cepstra), _WARPS_A_TASK)]
-        chosen = parallel_map(partial(_choose_warps, self.warp_model), tasks)
-        return LazyFrames(self, excerpts, [warp for warps in chosen for warp in warps], stride)
-
-
-def _choose_warps(model: Gmm, utterances: Sequence[np.ndarray]) -> list[int]:
-    return [choose_warp(model, cepstra) for cepstra in utterances]
+        warps = choose_warps(self.warp_model, self.steps.feature.over(excerpts, "cepstra"))
+        return LazyFrames(self, excerpts, warps, stride)
 
 
 @dataclass(frozen=True, eq=False)

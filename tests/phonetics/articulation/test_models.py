@@ -5,12 +5,10 @@ import pytest
 
 from benchmarks.simulated_speech import TABLE, recovered, simulate
 from isogloss.engines.ngram_arpa import format_arpa
-from isogloss.phonetics.articulation import decoding
 from isogloss.phonetics.articulation.comparison import errors_by_row, shuffled
 from isogloss.phonetics.articulation.decoding import PhoneDecoder
 from isogloss.phonetics.articulation.model import ArticulationModel
 from isogloss.phonetics.articulation.rules import Rule
-from isogloss.phonetics.articulation.speech import DIMENSIONS
 from isogloss.phonetics.articulation.spreading import Gauge
 from isogloss.phonetics.articulation.training import Design, inventory_of, train_model
 from isogloss.phonetics.articulation.words import WordDecoder, read_language_model
@@ -22,7 +20,7 @@ PARAMETERS = 20_000
 
 @pytest.fixture(scope="module")
 def speech():
-    return simulate(18, noise=0.3, dimensions=DIMENSIONS)[0]
+    return simulate(18, noise=0.3)[0]
 
 
 def trained(speech, kind="articulatory", rules=()):
@@ -51,20 +49,20 @@ def test_a_saved_model_decodes_alike(speech, models, tmp_path):
     for model in models.values():
         model.save(tmp_path / "model")
         first, second = (PhoneDecoder.create(one) for one in (model, ArticulationModel.load(tmp_path / "model")))
-        assert first.decode(speech.frames[0]) == second.decode(speech.frames[0])
+        assert first.decode(speech.cepstra[0]) == second.decode(speech.cepstra[0])
 
 
-def test_long_rows_are_cut_without_losing_a_frame(monkeypatch, speech):
-    monkeypatch.setattr(decoding, "_BLOCK", 100)
-    starts, blocks = zip(*decoding.blocks(speech.frames[0]), strict=True)
-    assert np.array_equal(np.vstack(blocks), speech.frames[0])
-    assert list(starts[1:]) == np.cumsum([len(block) for block in blocks[:-1]]).tolist()
+def test_overlaps_are_measured_by_the_companion_that_a_file_carries(speech, models, tmp_path):
+    timing = train_model(speech[2:], Design("articulatory", TABLE, for_timing=True), language="ipa")
+    replace(models["articulatory"], timing=timing).save(tmp_path / "model")
+    gauge = Gauge.of(ArticulationModel.load(tmp_path / "model"))
+    assert (gauge.model.front_end.reach, gauge.topology.move_weight) == (0, 1)
 
 
 def test_rules_hold_in_the_statistics(speech):
     rules = [Rule(("*",), "left", ("*",), "lips"), Rule(("*",), "left", ("*",), "velum", "tongue_tip")]
     with using(1):
-        found = Gauge.of(trained(speech, rules=rules)).measure(speech.frames[0], speech.transcriptions[0])
+        found = Gauge.of(trained(speech, rules=rules)).measure(speech.cepstra[0], speech.transcriptions[0])
     lips, tip, _, velum, _ = found.frames[:, 0].T
     after_n = np.roll(np.array(found.transcription.phones) == "n", 1)
     assert not lips.any()
@@ -73,7 +71,7 @@ def test_rules_hold_in_the_statistics(speech):
 
 
 def test_a_control_exists_only_where_nothing_can_spread(speech, models):
-    found = Gauge.of(models["articulatory"]).measure(speech.frames[0], speech.transcriptions[0])
+    found = Gauge.of(models["articulatory"]).measure(speech.cepstra[0], speech.transcriptions[0])
     assert np.isnan(found.control[found.possible]).all()
     assert not found.frames[~found.possible].any()
     assert np.isfinite(found.control).any()
@@ -101,4 +99,4 @@ def test_words_are_recognised_through_variants_and_homophones(speech, models, tm
     for name in ("text", "arpa"):
         pronouncer = Pronouncer.create("en", tmp_path / "lexicon")
         decoder = WordDecoder.create(models[kind], *read_language_model(tmp_path / name), pronouncer)
-        assert [word.text for word in decoder.decode(speech.frames[0])] == list(said)
+        assert [word.text for word in decoder.decode(speech.cepstra[0])] == list(said)

@@ -18,7 +18,7 @@ from isogloss.phonetics.alignment import Alignment, TimedPhone, TimedWord
 from isogloss.phonetics.articulation.comparison import phone_errors
 from isogloss.phonetics.articulation.decoding import PhoneDecoder
 from isogloss.phonetics.articulation.model import ArticulationModel
-from isogloss.phonetics.articulation.speech import FRAMES
+from isogloss.phonetics.articulation.speech import CEPSTRA
 from isogloss.phonetics.articulation.words import WordDecoder, plain_words, read_language_model
 from isogloss.phonetics.grids import GridFolder, Turn
 from isogloss.phonetics.recogniser.errors import edit_distance
@@ -87,7 +87,7 @@ def decode_articulation(
         else WordDecoder.create(loaded, *read_language_model(language_model), aligner.pronouncer)
     )
     with using(jobs):
-        failures = extract(([FRAMES], Excerpt(row)) for row in rows.segments)
+        failures = extract(([CEPSTRA], Excerpt(row)) for row in rows.segments)
         usable = {index: row for index, row in enumerate(rows.segments) if index not in failures}
         decode = partial(_decode, PhoneDecoder.create(loaded), words)
         heard = dict(zip(usable, parallel_map(decode, list(usable.values()), description="Decoding"), strict=True))
@@ -113,8 +113,8 @@ def decode_articulation(
 
 
 def _decode(phones: PhoneDecoder, words: WordDecoder | None, row: Segment) -> Heard:
-    frames = FRAMES.of(Excerpt(row))["frames"]
-    return [] if words is None else words.decode(frames), phones.decode(frames)
+    cepstra = CEPSTRA.of(Excerpt(row))["cepstra"]
+    return [] if words is None else words.decode(cepstra), phones.decode(cepstra)
 
 
 def _transcript(row: Segment) -> str | None:

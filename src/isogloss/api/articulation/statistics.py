@@ -86,7 +86,7 @@ def articulation_stats(
 
 
 def _measure(gauge: Gauge, row: Speech) -> Spreading:
-    return gauge.measure(row.frames[0], row.transcriptions[0])
+    return gauge.measure(row.cepstra[0], row.transcriptions[0])
 
 
 def _summarised(overlaps: pd.DataFrame, recordings: pd.DataFrame, seed: int) -> ArticulationStats:

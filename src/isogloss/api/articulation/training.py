@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 import pandas as pd
@@ -56,6 +56,9 @@ def train_articulation(
     with using(jobs):
         speech, _, failures = usable_speech(rows, aligner)
         model = train_model(speech, design, language=language, seed=seed)
+        if kind == "articulatory":
+            timing = train_model(speech, replace(design, for_timing=True), language=language, seed=seed)
+            model = replace(model, timing=timing)
     if output is not None:
         model.save(output)
     return TrainedArticulation(model, outcome_table(rows, failures), tuple(sorted(aligner.pronouncer.guessed)))

@@ -27,7 +27,7 @@ def errors_by_row(decoder: PhoneDecoder, speech: Speech) -> np.ndarray:
 
 
 def _row_errors(decoder: PhoneDecoder, row: Speech) -> int:
-    heard = [phone.label for phone in decoder.decode(row.frames[0])]
+    heard = [phone.label for phone in decoder.decode(row.cepstra[0])]
     return phone_errors(row.transcriptions[0].spoken, heard, decoder.search.model.language)
 
 

@@ -10,16 +10,17 @@ import numpy as np
 
 from isogloss.engines.context_graphs import END, START, Link
 from isogloss.engines.hmm import HmmGraph, forward_backward, viterbi
+from isogloss.features.blocks import quiet_blocks
 from isogloss.features.cepstra import HOP
 from isogloss.phonetics.alignment import TimedPhone
 from isogloss.phonetics.articulation.model import ArticulationModel
+from isogloss.phonetics.articulation.speech import level_of
 
 # The bigram's weight and the bonus for a phone: chosen for each kind on held-out training speakers.
-_WEIGHTS = {"articulatory": (7.0, 2.0), "triphone": (8.0, 5.0), "monophone": (5.0, 1.0)}
+_WEIGHTS = {"articulatory": (7.0, 6.0), "triphone": (8.0, 5.0), "monophone": (5.0, 1.0)}
 
 _BEAM = 120.0
-_BLOCK, _PAUSE = 3000, 10
-_ADVICE_SCALE, _ADVICE_WEIGHT, _LEAST_ADVICE = 0.15, 2.0, 0.01
+_ADVICE_SCALE, _ADVICE_WEIGHT, _LEAST_ADVICE = 0.15, 1.0, 0.01
 
 
 class Visit(NamedTuple):
@@ -50,6 +51,11 @@ class Search:
         spans = pairwise((offset + edges[np.r_[opens, True]]).tolist())
         return [Visit(node, *span) for node, span in zip(self.node_of_unit[units[opens]].tolist(), spans, strict=True)]
 
+    def blocks(self, cepstra: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+        """The model's frames of one row, in stretches of up to 30 s, each with its first frame."""
+        frames = self.model.front_end.frames(cepstra)
+        return ((block.start, frames[block]) for block in quiet_blocks(level_of(cepstra)))
+
     def timed(self, visits: Sequence[Visit]) -> list[TimedPhone]:
         """The phones of these visits, without the pauses."""
         names = self.model.topology.phones
@@ -60,20 +66,9 @@ class Search:
         ]
 
 
-def blocks(frames: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Stretches of up to 30 s with their first frames, cut where it is quietest, so that memory is bounded."""
-    start = 0
-    while len(frames) - start > _BLOCK + _PAUSE:
-        energy = frames[start + _BLOCK // 2 : start + _BLOCK, 0].reshape(-1, _PAUSE).sum(axis=1)
-        stop = start + _BLOCK // 2 + _PAUSE * int(energy.argmin()) + _PAUSE // 2
-        yield start, frames[start:stop]
-        start = stop
-    yield start, frames[start:]
-
-
 @dataclass(frozen=True, eq=False)
 class PhoneDecoder:
-    """Any phone may follow any other. An `adviser` with the same phones adds its log-posteriors to each frame."""
+    """Any phone may follow any other. An `adviser` with the same front end adds its log-posteriors."""
 
     search: Search
     adviser: "PhoneDecoder | None" = None
@@ -88,9 +83,9 @@ class PhoneDecoder:
         links += [(phone, END, 0.0) for phone in phones]
         return cls(Search.create(model, phones, links))
 
-    def decode(self, frames: np.ndarray) -> list[TimedPhone]:
+    def decode(self, cepstra: np.ndarray) -> list[TimedPhone]:
         visits = []
-        for start, block in blocks(frames):
+        for start, block in self.search.blocks(cepstra):
             scores = self.search.model.mixtures.scores(block)
             if self.adviser is not None:
                 advice = _ADVICE_WEIGHT * np.log(self.adviser._posteriors(block) + _LEAST_ADVICE)

@@ -1,14 +1,16 @@
-"""First means for the bundles, as sums of what each feature's value does to the sound.
+"""Means for the bundles, as sums of what each feature's value does to the sound.
 
 Features often overlap together, so states that were fitted freely from the start would divide the frames among them
 at random, and a state's name would say nothing. Here a value at first has the same effect wherever it occurs. At
-stage 1 that may depend on the side and on the value that it overlaps, and at stage 2 a bundle departs from the sum as
-far as its own frames warrant.
+stage 1 that may depend on the side and on the value that it overlaps. At the last stage, which holds for the rest of
+training, a bundle departs from the sum as far as its own frames warrant.
 """
 
 import numpy as np
 
 from isogloss.phonetics.articulation.bundles import Bundles
+
+LAST_STAGE = 2
 
 _TARGET_RIDGE, _EFFECT_RIDGE = 1e-3, 30.0
 
@@ -33,7 +35,7 @@ def additive_means(bundles: Bundles, kept: np.ndarray, counts: np.ndarray, means
     design = np.hstack([_indicators(target[:, None]) * np.sqrt(_EFFECT_RIDGE / _TARGET_RIDGE), *columns])
     weighted = design.T * counts
     sums = design @ np.linalg.solve(weighted @ design + _EFFECT_RIDGE * np.eye(len(weighted)), weighted @ means)
-    return sums + (means - sums) * (counts / (counts + _EFFECT_RIDGE))[:, None] * (stage > 1)
+    return sums + (means - sums) * (counts / (counts + _EFFECT_RIDGE))[:, None] * (stage == LAST_STAGE)
 
 
 def _indicators(*keys: np.ndarray) -> np.ndarray:

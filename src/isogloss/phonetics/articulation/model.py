@@ -12,8 +12,9 @@ from isogloss.engines.gmm import Gmm
 from isogloss.engines.hmm import viterbi
 from isogloss.engines.mixture_set import MixtureSet
 from isogloss.phonetics import similarity
+from isogloss.phonetics.articulation.front_end import FrontEnd
 from isogloss.phonetics.articulation.overlap import OverlapTopology
-from isogloss.phonetics.articulation.speech import DIMENSIONS, Transcription
+from isogloss.phonetics.articulation.speech import Transcription
 from isogloss.phonetics.articulation.topology import StatePath, Topology
 from isogloss.phonetics.articulation.triphones import TriphoneTopology
 from isogloss.runtime.files import PathLike
@@ -36,13 +37,18 @@ def number_phones(phones: Sequence[str], known: Sequence[str]) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class ArticulationModel:
-    """`stay` is each emission's chance of lasting another frame; `bigram` holds the phones' log-probabilities."""
+    """`stay` is each emission's chance of lasting another frame; `bigram` holds the phones' log-probabilities.
+
+    `timing` is the companion that measures overlaps, which an articulatory model carries in its file.
+    """
 
     language: str
+    front_end: FrontEnd
     topology: Topology
     mixtures: MixtureSet
     stay: np.ndarray
     bigram: np.ndarray
+    timing: "ArticulationModel | None" = None
 
     @property
     def kind(self) -> Kind:
@@ -56,10 +62,10 @@ class ArticulationModel:
         gaussians, dimensions = self.mixtures.components.means.shape
         return gaussians * (1 + 2 * dimensions) + len(self.stay) + self.topology.branch_parameters
 
-    def align(self, frames: np.ndarray, transcription: Transcription) -> StatePath:
+    def align(self, frames: np.ndarray, level: np.ndarray, transcription: Transcription) -> StatePath:
         """The best states for aligned phones, whose edges may move a little."""
         phones = number_phones(transcription.phones, self.topology.phones)
-        return self.realign(frames, self.topology.bootstrap(phones, transcription.edges, frames, seed=0))
+        return self.realign(frames, self.topology.bootstrap(phones, transcription.edges, level, seed=0))
 
     def realign(
         self, frames: np.ndarray, path: StatePath, neighbours: np.ndarray | None = None, margin: int = MARGIN
@@ -86,11 +92,13 @@ class ArticulationModel:
         return {
             "language": self.language,
             "kind": self.kind,
+            "front_end": self.front_end.state(),
             "topology": self.topology.state(),
             "components": components,
             "offsets": self.mixtures.offsets,
             "stay": self.stay,
             "bigram": self.bigram,
+            "timing": self.timing and self.timing.state(),
         }
 
     @classmethod
@@ -99,10 +107,12 @@ class ArticulationModel:
         components = Gmm(**{name: array.astype(float) for name, array in state["components"].items()})
         mixtures = MixtureSet(components, state["offsets"])
         is_whole = np.all(np.diff(mixtures.offsets, prepend=-1) > 0) and mixtures.offsets[-1] == len(components)
-        fits = components.means.shape == components.variances.shape == (len(components), DIMENSIONS)
+        front_end = FrontEnd.restore(state["front_end"])
+        fits = components.means.shape == components.variances.shape == (len(components), front_end.projection.shape[1])
         if not (is_whole and fits and topology.size == len(mixtures) == len(state["stay"])):
             raise ValueError("The mixtures are not those of these states.")
-        return cls(state["language"], topology, mixtures, state["stay"], state["bigram"])
+        timing = state["timing"] and cls.restore(state["timing"])
+        return cls(state["language"], front_end, topology, mixtures, state["stay"], state["bigram"], timing)
 
     def save(self, path: PathLike) -> None:
         write_model(path, _FILE_KIND, self.state())

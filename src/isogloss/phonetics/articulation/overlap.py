@@ -20,7 +20,7 @@ from isogloss.phonetics.articulation.rules import Rule
 from isogloss.phonetics.articulation.topology import StatePath, Topology
 from isogloss.runtime.modelfile import State
 
-_LEAST_FRAMES = 25
+_LEAST_FRAMES = 10
 _UNSEEN_MOVE = 0.5
 _LONGEST_FIRST_OVERLAP = 0.45
 _LONGEST_FIRST_FRAMES = 8
@@ -41,12 +41,13 @@ class OverlapTopology(Topology):
     """`frames` counts each bundle's training frames; one with none has no state, so its frames back off.
 
     `moves` holds rows of the bundle left, the bundle entered and a count. The edge of a unit counts as a bundle too:
-    the widest that its neighbour allows, plus the number of bundles.
+    the widest that its neighbour allows, plus the number of bundles. `move_weight` scales their log-probabilities.
     """
 
     bundles: Bundles
     frames: np.ndarray
     moves: np.ndarray = field(default_factory=lambda: np.zeros((0, 3), int))
+    move_weight: float = 1.0
 
     @classmethod
     def create(cls, phones: Sequence[str], table: FeatureSet, rules: Sequence[Rule] = ()) -> "OverlapTopology":
@@ -131,9 +132,8 @@ class OverlapTopology(Topology):
         def branches(origin: int, source: int, targets: list[tuple[int, ...]]) -> list[Link]:
             counts = [self._move_counts.get((source, key[0]), 0) + _UNSEEN_MOVE for key in targets]
             total = sum(counts)
-            return [
-                (origin, state_of[key], math.log(count / total)) for key, count in zip(targets, counts, strict=True)
-            ]
+            weights = [self.move_weight * math.log(count / total) for count in counts]
+            return [(origin, state_of[key], weight) for key, weight in zip(targets, weights, strict=True)]
 
         moves = [move for key in order for move in branches(state_of[key], key[0], inward[key])]
         doors = [
@@ -143,18 +143,18 @@ class OverlapTopology(Topology):
         ]
         return _Half([mask_of[key] for key in order], [key[0] for key in order], moves, doors)
 
-    def bootstrap(self, phones: np.ndarray, edges: np.ndarray, frames: np.ndarray, seed: int) -> StatePath:
+    def bootstrap(self, phones: np.ndarray, edges: np.ndarray, level: np.ndarray, seed: int) -> StatePath:
         """Split each phone into its units, and give each overlap a random length."""
         units = np.array([unit for phone in phones for unit in self.units_of[phone]])
-        starts, lags = self._unit_starts(phones, edges, np.diff(frames[:, 0], prepend=frames[0, 0]))
+        starts, lags = self._unit_starts(phones, edges, np.diff(level, prepend=level[0]))
         momentary = np.array([unit.is_momentary for unit in self.bundles.units])[units]
-        starts[momentary] = np.r_[starts[1:], len(frames)][momentary] - 1
-        nodes = np.searchsorted(starts, np.arange(len(frames)), side="right") - 1
-        durations = np.diff(starts, append=len(frames))
+        starts[momentary] = np.r_[starts[1:], len(level)][momentary] - 1
+        nodes = np.searchsorted(starts, np.arange(len(level)), side="right") - 1
+        durations = np.diff(starts, append=len(level))
         longest = np.minimum(_LONGEST_FIRST_OVERLAP * (durations - lags), _LONGEST_FIRST_FRAMES)
         lengths = longest[:, None] * np.random.default_rng(seed).random((2, len(units), len(self.bundles.features)))
         lengths[LEFT] += lags[:, None]
-        elapsed = np.arange(len(frames)) - starts[nodes]
+        elapsed = np.arange(len(level)) - starts[nodes]
         inside = np.stack([elapsed, durations[nodes] - 1 - elapsed])[..., None] < lengths[:, nodes]
         path = StatePath(units, nodes, elapsed)
         masks = (
@@ -195,7 +195,7 @@ class OverlapTopology(Topology):
         kept[others[np.argsort(-counts[others], kind="stable")[: max(states - targets.sum(), 0)]]] = True
         return replace(self, frames=np.where(kept, np.maximum(counts, 1), 0))
 
-    def first_means(self, counts: np.ndarray, means: np.ndarray, stage: int) -> np.ndarray:
+    def smoothed_means(self, counts: np.ndarray, means: np.ndarray, stage: int) -> np.ndarray:
         return additive_means(self.bundles, np.flatnonzero(self.frames), counts, means, stage)
 
     def with_branches(self, paths: Sequence[StatePath]) -> "OverlapTopology":
@@ -229,6 +229,7 @@ class OverlapTopology(Topology):
             "rules": rules,
             "frames": self.frames,
             "moves": self.moves,
+            "move_weight": self.move_weight,
         }
 
     @classmethod
@@ -237,4 +238,4 @@ class OverlapTopology(Topology):
         bundles = Bundles(tuple(state["features"]), units, [Rule(**rule) for rule in state["rules"]])
         if len(bundles) != len(state["frames"]):
             raise ValueError("The counts are not those of these units.")
-        return cls(bundles, state["frames"], state["moves"])
+        return cls(bundles, state["frames"], state["moves"], state["move_weight"])

@@ -7,8 +7,9 @@ import numpy as np
 
 from isogloss.corpus.audio import Audio
 from isogloss.corpus.segment import Segment
-from isogloss.features.cepstra import HOP, mfcc, with_deltas
+from isogloss.features.cepstra import HOP, cepstra, warped_log_mel
 from isogloss.features.excerpt import Excerpt
+from isogloss.features.front_end import WARPS
 from isogloss.features.level import SPEECH_RATE, normalise_level
 from isogloss.features.store import Feature, extract
 from isogloss.phonetics.aligner import Aligner
@@ -18,24 +19,28 @@ from isogloss.runtime.cache import Arrays
 from isogloss.runtime.errors import RowError
 
 _CEPSTRA = 14
-DIMENSIONS = 3 * _CEPSTRA - 2
-_LEAST_DEVIATION = 1e-3
 _DITHER = 1e-4
 
 
-def articulation_frames(audio: Audio) -> Arrays:
-    """14 cepstra with the slopes and curvatures of the first 13, each standardised over the row."""
+def articulation_cepstra(audio: Audio) -> Arrays:
+    """Warps × frames × 14 cepstra, each standardised over the row."""
+    from isogloss.features.channel import standardise
+
     if audio.duration < MAX_UNITS_A_PHONE * HOP:
         raise RowError("it is too short to hold a phone")
     samples = normalise_level(audio.resampled(SPEECH_RATE)).samples
     # Digital silence would otherwise lie far from all else, and stretch the scale.
-    dithered = samples + _DITHER * (np.random.default_rng(0).random(len(samples), np.float32) - 0.5)
-    frames = with_deltas(mfcc(Audio(dithered, SPEECH_RATE), count=_CEPSTRA, bands=26, high=7600, window=0.02))
-    frames = np.delete(frames, [2 * _CEPSTRA - 1, 3 * _CEPSTRA - 1], axis=1)
-    return {"frames": (frames - frames.mean(axis=0)) / np.maximum(frames.std(axis=0), _LEAST_DEVIATION)}
+    dithered = Audio(samples + _DITHER * (np.random.default_rng(0).random(len(samples), np.float32) - 0.5), SPEECH_RATE)
+    energies = warped_log_mel(dithered, WARPS, bands=26, low=20, high=7600, window=0.02)
+    return {"cepstra": np.array([standardise(cepstra(warped, _CEPSTRA)) for warped in energies], np.float16)}
 
 
-FRAMES = Feature(articulation_frames, scope="row")
+CEPSTRA = Feature(articulation_cepstra, scope="row")
+
+
+def level_of(cepstra: np.ndarray) -> np.ndarray:
+    """Each frame's C0, which a warp hardly changes."""
+    return cepstra[len(cepstra) // 2, :, 0].astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,33 +90,38 @@ class Transcription:
 
 @dataclass(frozen=True)
 class Speech:
-    """Rows of frames, which may load lazily, and their transcriptions."""
+    """Rows of cepstra, which may load lazily, and their transcriptions."""
 
-    frames: Sequence[np.ndarray]
+    cepstra: Sequence[np.ndarray]
     transcriptions: Sequence[Transcription]
 
     def __len__(self) -> int:
         return len(self.transcriptions)
 
     def __getitem__(self, rows: slice) -> "Speech":
-        return Speech(self.frames[rows], self.transcriptions[rows])
+        return Speech(self.cepstra[rows], self.transcriptions[rows])
 
     @property
     def frame_count(self) -> int:
         return sum(int(transcription.edges[-1]) for transcription in self.transcriptions)
 
+    @property
+    def phones(self) -> list[str]:
+        return sorted({phone for transcription in self.transcriptions for phone in transcription.phones})
+
     @classmethod
     def aligned(cls, rows: Sequence[Segment], aligner: Aligner) -> "tuple[Speech, list[int], dict[int, RowError]]":
         """The rows whose transcripts fit, their positions, and the reason for each of the others."""
-        failures = extract(([FRAMES], Excerpt(row)) for row in rows)
+        failures = extract(([CEPSTRA], Excerpt(row)) for row in rows)
         transcriptions = {}
         for index, alignment in enumerate(aligner.align_all(rows)):
             try:
                 if isinstance(alignment, RowError):
                     raise alignment
                 if index not in failures:
-                    transcriptions[index] = Transcription.of(alignment, len(FRAMES.of(Excerpt(rows[index]))["frames"]))
+                    frames = CEPSTRA.of(Excerpt(rows[index]))["cepstra"].shape[1]
+                    transcriptions[index] = Transcription.of(alignment, frames)
             except RowError as error:
                 failures[index] = error
-        frames = FRAMES.over([Excerpt(rows[index]) for index in transcriptions], "frames")
-        return cls(frames, list(transcriptions.values())), list(transcriptions), failures
+        heard = CEPSTRA.over([Excerpt(rows[index]) for index in transcriptions], "cepstra")
+        return cls(heard, list(transcriptions.values())), list(transcriptions), failures

@@ -14,7 +14,7 @@ from isogloss.phonetics import ipa
 from isogloss.phonetics.articulation.bundles import LEFT, RIGHT
 from isogloss.phonetics.articulation.model import ArticulationModel
 from isogloss.phonetics.articulation.overlap import OverlapTopology
-from isogloss.phonetics.articulation.speech import Transcription
+from isogloss.phonetics.articulation.speech import Transcription, level_of
 from isogloss.phonetics.articulation.topology import StatePath
 from isogloss.runtime.errors import IsoglossError
 
@@ -46,6 +46,7 @@ class Gauge:
 
     @classmethod
     def of(cls, model: ArticulationModel) -> "Gauge":
+        model = model.timing or model
         if not isinstance(model.topology, OverlapTopology):
             raise IsoglossError(f"A {model.kind} model has no overlapping features: train an articulatory one.")
         return cls(model, model.topology)
@@ -79,8 +80,9 @@ class Gauge:
         offers = self._possible[:, :, None] * merit.astype(np.float32)
         return np.where((offers.max(axis=3) > 0) & ~bundles.differing, offers.argmax(axis=3), -1)
 
-    def measure(self, frames: np.ndarray, transcription: Transcription, *, controls: bool = True) -> Spreading:
-        path = self.model.align(frames, transcription)
+    def measure(self, cepstra: np.ndarray, transcription: Transcription, *, controls: bool = True) -> Spreading:
+        frames = self.model.front_end.frames(cepstra)
+        path = self.model.align(frames, level_of(cepstra), transcription)
         firsts = np.flatnonzero(np.diff(self.topology.owners, prepend=-1)[path.units] > 0)
         outer = np.column_stack([firsts, np.r_[firsts[1:], len(path.units)] - 1])
         sides = np.array([LEFT, RIGHT])

@@ -62,8 +62,8 @@ class Topology(ABC):
         """The states of a unit between any of these neighbours."""
 
     @abstractmethod
-    def bootstrap(self, phones: np.ndarray, edges: np.ndarray, frames: np.ndarray, seed: int) -> StatePath:
-        """A first guess at the states, from the frames at which aligned phones start."""
+    def bootstrap(self, phones: np.ndarray, edges: np.ndarray, level: np.ndarray, seed: int) -> StatePath:
+        """A first guess at the states, from the frames at which aligned phones start and each frame's level."""
 
     @abstractmethod
     def emissions(self, path: StatePath) -> np.ndarray:
@@ -73,8 +73,8 @@ class Topology(ABC):
     def tied(self, paths: Sequence[StatePath], frames: Sequence[np.ndarray], states: int) -> "Topology":
         """This topology with at most `states` emissions, chosen to suit the paths."""
 
-    def first_means(self, counts: np.ndarray, means: np.ndarray, stage: int) -> np.ndarray:
-        """The means to use at an early `stage` of training, given each emission's own."""
+    def smoothed_means(self, counts: np.ndarray, means: np.ndarray, stage: int) -> np.ndarray:
+        """The means to use at a `stage` of training, given each emission's own."""
         return means
 
     def with_branches(self, paths: Sequence[StatePath]) -> "Topology":

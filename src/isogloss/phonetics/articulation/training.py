@@ -15,11 +15,13 @@ from isogloss.engines.em import batches
 from isogloss.engines.gmm import Gmm, Statistics
 from isogloss.engines.mixture_set import MixtureSet
 from isogloss.engines.ngram import NgramModel
+from isogloss.phonetics.articulation.effects import LAST_STAGE
 from isogloss.phonetics.articulation.featureset import SILENCE, FeatureSet
+from isogloss.phonetics.articulation.front_end import FrontEnd
 from isogloss.phonetics.articulation.model import MARGIN, ArticulationModel, Kind, number_phones
 from isogloss.phonetics.articulation.overlap import OverlapTopology
 from isogloss.phonetics.articulation.rules import Rule
-from isogloss.phonetics.articulation.speech import Speech
+from isogloss.phonetics.articulation.speech import Speech, level_of
 from isogloss.phonetics.articulation.topology import StatePath, Topology
 from isogloss.phonetics.articulation.triphones import TriphoneTopology
 from isogloss.phonetics.recogniser.inventory import Inventory
@@ -28,29 +30,42 @@ from isogloss.runtime.progress import track
 
 _LEAST_TOKENS, _MOST_PHONES = 3, 80
 # The stage of `effects`, and whether the states are chosen afresh. While means are crude, good states can lie unused.
-_STAGES = ((0, True), (0, False), (1, False), (2, True))
+_STAGES = ((0, True), (0, False), (1, False), (LAST_STAGE, True))
 _FIRST_MARGIN = 1  # Crude states would drag the aligner's boundaries astray.
+_REACH = 4
+_MOST_PARAMETERS, _LEAST_FOR_TIMING = 5_000_000, 30_000
+_MOVE_WEIGHT = 4.0  # Neighbouring frames repeat their evidence, which would drown the counted moves.
 _GROWTH = (0.3, 0.6, 1.0, 1.0)
 _STEPS_A_ROUND = 3
 _VARIANCE_FLOOR, _VARIANCE_PRIOR = 0.01, 100
-_GAUSSIANS_A_STATE = {"articulatory": 3, "triphone": 5, "monophone": 1}
+_GAUSSIANS_A_STATE = {"articulatory": 2, "triphone": 5, "monophone": 1}
 
 Batch = tuple[Sequence[np.ndarray], Sequence[StatePath]]
 
 
 @dataclass(frozen=True)
 class Design:
-    """What to train. `parameters` is by default 500 times the square root of the number of frames."""
+    """What to train. `parameters` is by default 30 × frames ^ ¾, and 5 million at most.
+
+    A model that recognises hears 40 ms to either side of a frame, and gives the counted moves more weight. Both would
+    lengthen the overlaps, so a model `for_timing` does neither. It needs an eighth of the parameters.
+    """
 
     kind: Kind
     table: FeatureSet
     rules: Sequence[Rule] = ()
     parameters: int | None = None
+    for_timing: bool = False
 
     def topology(self, phones: Sequence[str]) -> Topology:
-        if self.kind == "articulatory":
-            return OverlapTopology.create(phones, self.table, self.rules)
-        return TriphoneTopology.create(phones, uses_context=self.kind == "triphone")
+        if self.kind != "articulatory":
+            return TriphoneTopology.create(phones, uses_context=self.kind == "triphone")
+        topology = OverlapTopology.create(phones, self.table, self.rules)
+        return topology if self.for_timing else replace(topology, move_weight=_MOVE_WEIGHT)
+
+    def budget(self, frames: int) -> int:
+        budget = self.parameters or min(round(30 * frames**0.75), _MOST_PARAMETERS)
+        return max(budget // 8, _LEAST_FOR_TIMING) if self.for_timing else budget
 
 
 def inventory_of(speech: Speech) -> tuple[str, ...]:
@@ -64,32 +79,29 @@ def train_model(speech: Speech, design: Design, *, language: str, seed: int = 0)
     topology = design.topology(phones)
     strings = [number_phones(transcription.phones, phones) for transcription in speech.transcriptions]
     paths = [
-        topology.bootstrap(string, transcription.edges, frames, seed=seed + row)
-        for row, (string, transcription, frames) in enumerate(
-            zip(strings, speech.transcriptions, speech.frames, strict=True)
+        topology.bootstrap(string, transcription.edges, level_of(cepstra), seed=seed + row)
+        for row, (string, transcription, cepstra) in enumerate(
+            zip(strings, speech.transcriptions, speech.cepstra, strict=True)
         )
     ]
-    dimensions = speech.frames[0].shape[1]
-    budget, cost = design.parameters or round(500 * speech.frame_count**0.5), 1 + 2 * dimensions
+    front_end = FrontEnd.fit(speech, 0 if design.for_timing else _REACH, seed)
+    frames, dimensions = front_end.over(speech.cepstra), front_end.projection.shape[1]
+    budget, cost = design.budget(speech.frame_count), 1 + 2 * dimensions
     pairs = np.concatenate([np.column_stack([string[:-1], string[1:]]) for string in strings])
     bigram = NgramModel.fit(pairs, np.ones(len(pairs)), len(phones)).table(2)
 
     for stage, chooses in track(_STAGES, "Choosing states", len(_STAGES)):
         if chooses:
-            topology = topology.tied(paths, speech.frames, int(budget / cost / _GAUSSIANS_A_STATE[design.kind]))
+            topology = topology.tied(paths, frames, int(budget / cost / _GAUSSIANS_A_STATE[design.kind]))
         flat = MixtureSet.of([Gmm.single(np.zeros(dimensions), np.ones(dimensions))] * topology.size)
-        model = ArticulationModel(language, topology, flat, np.zeros(topology.size), bigram)
-        model = _reestimated(model, speech.frames, paths, steps=1)
-        single = model.mixtures.components
-        counts = np.bincount(np.concatenate([topology.emissions(path) for path in paths]), minlength=topology.size)
-        single = replace(single, means=topology.first_means(counts, single.means, stage))
-        model = replace(model, mixtures=replace(model.mixtures, components=single))
-        paths = _realigned(model, speech.frames, paths, _FIRST_MARGIN)
+        model = ArticulationModel(language, front_end, topology, flat, np.zeros(topology.size), bigram)
+        model = _reestimated(model, frames, paths, steps=1, stage=stage)
+        paths = _realigned(model, frames, paths, _FIRST_MARGIN)
     for round_number, share in enumerate(track(_GROWTH, "Growing mixtures", len(_GROWTH))):
-        paths = _realigned(model, speech.frames, paths, MARGIN) if round_number else paths
+        paths = _realigned(model, frames, paths, MARGIN) if round_number else paths
         gaussians = len(model.mixtures.components) + (budget - model.parameters) // cost
         target = len(model.mixtures) + round(share * (gaussians - len(model.mixtures)))
-        model = _reestimated(model, speech.frames, paths, steps=_STEPS_A_ROUND, gaussians=target)
+        model = _reestimated(model, frames, paths, steps=_STEPS_A_ROUND, gaussians=target)
     return model
 
 
@@ -99,6 +111,7 @@ def _reestimated(
     paths: Sequence[StatePath],
     *,
     steps: int,
+    stage: int = LAST_STAGE,
     gaussians: int = 0,
 ) -> ArticulationModel:
     """Count transitions along the paths, split up to `gaussians`, and take `steps` of EM with the paths held still."""
@@ -114,6 +127,7 @@ def _reestimated(
         mixtures = mixtures.updated(
             parallel_sum(partial(_statistics, mixtures), tasks), _VARIANCE_FLOOR, _VARIANCE_PRIOR
         )
+    mixtures = mixtures.moved_to(model.topology.smoothed_means(occupancy, mixtures.means, stage))
     stay = (occupancy - visits + 1) / (occupancy + 2)
     return replace(model, topology=model.topology.with_branches(paths), mixtures=mixtures, stay=stay)
 

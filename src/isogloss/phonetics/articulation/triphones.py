@@ -68,7 +68,7 @@ class TriphoneTopology(Topology):
                     exits += [(right, state, 0.0) for right in group]
         return Network.of(states, arcs, doors, exits)
 
-    def bootstrap(self, phones: np.ndarray, edges: np.ndarray, frames: np.ndarray, seed: int) -> StatePath:
+    def bootstrap(self, phones: np.ndarray, edges: np.ndarray, level: np.ndarray, seed: int) -> StatePath:
         nodes = np.repeat(np.arange(len(phones)), np.diff(edges))
         return StatePath(phones, nodes, STATES * (np.arange(len(nodes)) - edges[nodes]) // np.diff(edges)[nodes])
 

@@ -17,7 +17,7 @@ from isogloss.engines import ngram
 from isogloss.engines.context_graphs import END, START
 from isogloss.engines.ngram_arpa import parse_arpa
 from isogloss.phonetics.alignment import TimedPhone, TimedWord
-from isogloss.phonetics.articulation.decoding import Search, Visit, blocks
+from isogloss.phonetics.articulation.decoding import Search, Visit
 from isogloss.phonetics.articulation.model import ArticulationModel, number_phones
 from isogloss.phonetics.pronunciation import Pronunciation
 from isogloss.phonetics.transcript import Pronouncer, tokenise
@@ -96,9 +96,9 @@ class WordDecoder:
         completes = {link: words[word] for link, (_, word) in builder.links.items() if word}
         return cls(Search.create(model, builder.phones, links), completes)
 
-    def decode(self, frames: np.ndarray) -> list[TimedWord]:
+    def decode(self, cepstra: np.ndarray) -> list[TimedWord]:
         found: list[TimedWord] = []
-        for start, block in blocks(frames):
+        for start, block in self.search.blocks(cepstra):
             visits = self.search.visits(self.search.model.mixtures.scores(block), start, _BEAM)
             found += self._words(visits)
         return found

@@ -14,6 +14,7 @@ from isogloss.engines.hmm_graphs import loop_graph
 from isogloss.engines.lattice import Lattice, draw_lattice
 from isogloss.engines.network import Network
 from isogloss.engines.softmax import log_softmax
+from isogloss.features.blocks import quiet_blocks
 from isogloss.features.cepstra import HOP
 from isogloss.phonetics.alignment import TimedPhone
 from isogloss.phonetics.recogniser.context import STEP, contexts, trajectory_basis
@@ -29,7 +30,6 @@ SHIPPED = ("en", "ru", "multi")
 MOST_PHONES = 120
 
 _KIND = "phone recogniser"
-_BLOCK = 3000
 # Chosen on held-out speakers of LibriSpeech's training part.
 _GRAMMAR_WEIGHT, _PHONE_BONUS, _BEAM = 3.0, 3.0, 20.0
 
@@ -126,17 +126,11 @@ class Recogniser:
         return Lattice(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _scored_blocks(self, spectra: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-        """The first frame and the scores of stretches of up to 30 s, cut where it is quietest, to bound memory."""
+        """The first frame and the scores of stretches of up to 30 s."""
         if len(spectra) < STATES:
             raise RowError("it is shorter than one phone of 30 ms")
-        start = 0
-        while start < len(spectra):
-            stop = len(spectra)
-            if stop - start > _BLOCK:
-                around = spectra[start + _BLOCK // 2 : start + _BLOCK].astype(np.float32).reshape(-1, 10 * STEP * BANDS)
-                stop = start + _BLOCK // 2 + (10 * int(around.sum(axis=1).argmin()) + 5) * STEP
-            yield start, self.log_posteriors(spectra, start, stop) - self.log_priors
-            start = stop
+        for block in quiet_blocks(spectra.sum(axis=1, dtype=np.float32)):
+            yield block.start, self.log_posteriors(spectra, block.start, block.stop) - self.log_priors
 
     @cached_property
     def _grammar(self) -> tuple[HmmGraph, np.ndarray]:
