@@ -12,10 +12,10 @@ from isogloss import Audio, Corpus, IsoglossError
 from isogloss.cli.app import app
 from isogloss.corpus import decoding
 from isogloss.corpus.annotation import Annotation, Interval, Tier
-from isogloss.corpus.elan import write_elan
 from isogloss.corpus.textgrid import read_textgrid, write_textgrid
 from isogloss.corpus.wav import write_wav
 from isogloss.phonetics.recogniser import Recogniser
+from tests.elan import write_elan
 
 
 @pytest.fixture(scope="module")

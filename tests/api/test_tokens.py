@@ -5,12 +5,12 @@ import isogloss
 from isogloss.cli.app import app
 from isogloss.corpus import decoding
 from isogloss.corpus.annotation import Annotation, Interval, Tier
-from isogloss.corpus.elan import write_elan
 from isogloss.corpus.segment import Segment
 from isogloss.corpus.textgrid import write_textgrid
 from isogloss.corpus.wav import write_wav
 from isogloss.phonetics.tokens.selection import HOMOGRAPH, NO_TONE, NOT_IN_LEXICON
 from isogloss.runtime.errors import IsoglossError
+from tests.elan import write_elan
 from tests.voices import sound, vowel
 
 LEXICON = """word,tone,pos,phones

@@ -10,10 +10,11 @@ from pympi.Elan import Eaf
 
 from isogloss.corpus.annotation import Annotation, Interval, Tier
 from isogloss.corpus.corpus import Corpus
-from isogloss.corpus.elan import read_elan, write_elan
+from isogloss.corpus.elan import read_elan
 from isogloss.corpus.textgrid import read_textgrid, write_textgrid
 from isogloss.corpus.tiers import subtract
 from isogloss.runtime.errors import IsoglossError
+from tests.elan import write_elan
 
 
 def tier(name, *intervals, **fields):

@@ -7,8 +7,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC, LinearSVC
 
-from isogloss.engines import classifiers
-from isogloss.engines.classifiers import Boosting, Linear, Scaler, Svm
+from isogloss.engines import svm
+from isogloss.engines.boosting import Boosting
+from isogloss.engines.classifiers import Linear, Scaler
+from isogloss.engines.svm import Svm
 from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.modelfile import read_model, write_model
 
@@ -41,7 +43,7 @@ class TestAgainstScikitLearn:
 
     @pytest.mark.parametrize("largest", [10, 1000])
     def test_svm(self, classes, largest, monkeypatch):
-        monkeypatch.setattr(classifiers, "_LARGEST_KERNEL_MATRIX", largest)
+        monkeypatch.setattr(svm, "_LARGEST_KERNEL_MATRIX", largest)
         (vectors, labels), (unseen, _) = clouds(classes), clouds(classes, seed=1)
         expected = OneVsRestClassifier(SVC(C=3)).fit(vectors, labels).decision_function(unseen)
         np.testing.assert_allclose(margins(Svm.fit(vectors, labels, cost=3).scores(unseen)), expected, atol=1e-2)

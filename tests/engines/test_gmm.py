@@ -39,7 +39,10 @@ def test_mixtures_alone_and_in_a_bank_agree_with_brute_force(sizes, offset):
     weights = np.random.default_rng(0).random((700, 2))
     bank = GmmBank(mixtures)
     alone = [gmm.statistics(frames, own) for gmm, own in zip(mixtures, weights.T, strict=True)]
-    for index, found in [*enumerate(bank.statistics(frames, weights)), *enumerate(alone)]:
+    alignment = bank.align(frames)
+    together = bank.to_statistics(alignment.sums(weights.T), (weights.T * alignment.log_likelihoods).sum(axis=1))
+    assert np.allclose(bank.take(np.array([1])).log_likelihoods(frames), bank.log_likelihoods(frames)[:, 1:])
+    for index, found in [*enumerate(together), *enumerate(alone)]:
         gmm = mixtures[index]
         densities = log_densities(gmm, frames)
         posteriors = special.softmax(densities, axis=1).T * weights[:, index]

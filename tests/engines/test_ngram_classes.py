@@ -8,10 +8,11 @@ import pytest
 from isogloss.engines import ngram_classes
 from isogloss.engines.lattice_counts import count_trigrams, single_path, stack_counts
 from isogloss.engines.ngram import decode
-from isogloss.engines.ngram_classes import NO_FOLD, ClassNgrams, Training
+from isogloss.engines.ngram_classes import ClassNgrams, Training
 from isogloss.engines.ngram_tree import HistoryTrees
 from isogloss.engines.ngram_vectors import NgramVectors
 from isogloss.engines.score_weights import ScoreWeights
+from isogloss.engines.splits import NO_FOLD
 
 SIZE, CLASSES = 9, 3
 EVERY_TRIGRAM = decode(np.arange(SIZE**3), SIZE, 3)

@@ -15,6 +15,7 @@ from isogloss.features.speech import detect_speech
 from isogloss.features.store import Feature, extract
 from isogloss.features.survey import survey
 from isogloss.phonetics.espeak import synthesise
+from isogloss.runtime.errors import NoSpeechError, RowError
 from tests.toys import PEAKS, hum
 
 NOWHERE = Segment(Path(), "")
@@ -55,6 +56,36 @@ def test_a_recording_is_decoded_once_for_all_its_segments_and_features(tmp_path,
     assert list(extract((features, excerpt) for excerpt in excerpts)) == [3]
     assert features[1].of(excerpts[0])["length"] == 0.5
     assert len(opened) == 1
+
+
+def test_audio_in_memory_is_heard_once_however_often_its_windows_are_cut():
+    heard = []
+    feature = Feature(lambda audio: heard.append(audio.duration) or {}, window=1.0, margin=0.1)
+    excerpt = Excerpt(NOWHERE, ((0.5, 2.5),), audio=hum(300, seconds=3))
+    for part in [*feature.parts(excerpt), *feature.parts(excerpt)]:
+        feature.of(part)
+    assert heard == pytest.approx([1.1, 1.1])
+
+
+@pytest.mark.parametrize("kind", [RowError, NoSpeechError])
+def test_a_refusal_is_given_again_without_decoding(tmp_path, monkeypatch, kind):
+    def refuse(audio):
+        raise kind("är för kort")
+
+    write_wav(tmp_path / "hum.wav", hum(330))
+    wanted = [([Feature(refuse, revision=kind.__name__)], Excerpt(Segment(tmp_path / "hum.wav", "")))]
+    first = extract(wanted)[0]
+    monkeypatch.delattr(decoding, "open_recording")
+    assert repr(extract(wanted)[0]) == repr(first) == repr(kind("är för kort"))
+
+
+def test_the_survey_shares_its_decoding(tmp_path, monkeypatch):
+    write_wav(tmp_path / "hum.wav", hum(320))
+    row = Segment(tmp_path / "hum.wav", "")
+    feature = Feature(lambda audio: {"length": np.array(audio.duration)}, scope="row")
+    survey([row], also=[feature])
+    monkeypatch.delattr(decoding, "open_recording")
+    assert feature.of(Excerpt(row))["length"] == hum(320).duration
 
 
 def test_speech_is_found_at_any_level_in_memory_or_streamed(tmp_path):

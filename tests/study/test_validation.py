@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 import isogloss
 from isogloss.corpus import decoding
 from isogloss.corpus.wav import write_wav
+from isogloss.engines.splits import NO_FOLD
 from isogloss.runtime.errors import IsoglossError
-from isogloss.study.crossvalidation import NO_FOLD, plan_folds
+from isogloss.study.crossvalidation import plan_folds
 from isogloss.study.request import Request
 from isogloss.study.validation import Validation
 from tests import toys

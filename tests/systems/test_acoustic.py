@@ -121,5 +121,5 @@ def test_vtln_gives_women_higher_warps_than_men(data):
     system = make("gmm-ml:components=2")
     with using(1):
         system.fit(LabelledExcerpts(excerpts, LABELS, np.arange(16), "ab"))
-        warps = np.array(system.background.front_end.over(excerpts, 1).warps)
+        warps = np.array(system.background.front_end.over(excerpts).warps)
     assert warps[rows["gender"] == "f"].mean() > warps[rows["gender"] == "m"].mean() + 1

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from isogloss.api.outcomes import outcome_table, place, table_of
+from isogloss.api.outcomes import outcome_table, place, table_files, table_of, write_tables
 from isogloss.corpus.corpus import Corpus, Where
 from isogloss.corpus.segment import Segment
 from isogloss.phonetics.aligner import Aligner
@@ -14,12 +14,9 @@ from isogloss.phonetics.alignment import Alignment
 from isogloss.phonetics.grids import GridFolder, Turn
 from isogloss.phonetics.transcript import tokenise
 from isogloss.runtime.errors import IsoglossError, RowError
-from isogloss.runtime.files import PathLike, check_writable
+from isogloss.runtime.files import PathLike
 from isogloss.runtime.parallel import using
 from isogloss.runtime.progress import log
-from isogloss.runtime.spreadsheet import write_csv
-
-_TABLES = ("recordings", "words", "phones", "guessed")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +56,7 @@ def align(
     rows = Corpus.read(corpus, where=where, speakers=speakers, tier=tier, every_turn=True)
     grids = None
     if output is not None:
-        files = [Path(output) / f"{name}.csv" for name in _TABLES]
-        rows.protect(*files)
-        for file in files:
-            check_writable(file, inputs=[lexicon] if lexicon else [])
+        rows.protect(*table_files(output, AlignedCorpus), beside=[lexicon, recogniser])
         grids = GridFolder(rows, Path(output), overwrite)
     outcomes: dict[int, Alignment | RowError] = {}
     guessed = []
@@ -84,8 +78,7 @@ def align(
         failures |= grids.write(Turn(index, found.words, found.phones) for index, found in aligned.items())
     result = _tabulated(rows, aligned, failures, pd.DataFrame(guessed, columns=["word", "phones", "language"]))
     if output is not None:
-        for name in _TABLES:
-            write_csv(Path(output) / f"{name}.csv", getattr(result, name))
+        write_tables(output, result)
     return result
 
 

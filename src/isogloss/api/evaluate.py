@@ -3,25 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
-
-import pandas as pd
 
 from isogloss.api.load import Classifier, Weights
+from isogloss.api.request import Source, read_request
 from isogloss.corpus.audio import Seconds
 from isogloss.corpus.corpus import Corpus, Where
-from isogloss.report.outputs import check_outputs, write_outputs
+from isogloss.report.outputs import output_files, write_outputs
 from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.files import PathLike
 from isogloss.runtime.parallel import using
-from isogloss.study.policy import Names, Policy, read_names
+from isogloss.study.policy import Names, Policy
 from isogloss.study.pretrained import open_model
-from isogloss.study.request import Request
 from isogloss.study.results import Results
 from isogloss.study.testing import assess_model
 from isogloss.study.validation import Validation
-
-Source: TypeAlias = Corpus | PathLike | pd.DataFrame
 
 
 def evaluate(
@@ -54,22 +49,12 @@ def evaluate(
     if model is not None and (systems or background is not None or permutations):
         raise IsoglossError("--model tests a finished model: drop --system, --background and --permutations.")
     rows = Corpus.read(corpus, where=where)
-    request = Request(
-        label=label,
-        systems=[systems] if isinstance(systems, str) else list(systems),
-        groups=read_names(group),
-        crops=[float(crop) for crop in (crops if isinstance(crops, Sequence) else [crops])],
-        dialect=dialect,
-        folds=folds,
-        seed=seed,
-        policy=Policy.read(among, priors, costs),
-        permutations=permutations,
-        language=language,
-        background=None if background is None else Corpus.read(background),
-        prototypes=None if prototypes is None else Corpus.read(prototypes),
-    )
+    request = read_request(
+        label, systems, group, Policy.read(among, priors, costs), background, prototypes, crops,
+        dialect=dialect, folds=folds, seed=seed, permutations=permutations, language=language,
+    )  # fmt: skip
     if output is not None:
-        check_outputs(Path(output), rows)
+        rows.protect(*output_files(Path(output)), beside=[*request.sources, model])
     with using(jobs):
         if model is None:
             results = Validation.run(rows, request).results()

@@ -10,14 +10,14 @@ from isogloss.corpus.segment import Segment
 from isogloss.corpus.textgrid import write_textgrid
 from isogloss.features.excerpt import Excerpt
 from isogloss.phonetics.alignment import Alignment
-from isogloss.phonetics.sidecar import transcript_of
+from isogloss.phonetics.sidecar import has_transcript
 from isogloss.report.evidence import draw_evidence
-from isogloss.runtime.errors import RowError
+from isogloss.runtime.errors import RowError, attempt
 from isogloss.runtime.files import PathLike
 from isogloss.runtime.progress import log, track
 from isogloss.study.explanation import Explanation, explain_excerpt
 from isogloss.study.model import Model
-from isogloss.study.scoring import compute_features, find_excerpts
+from isogloss.study.scoring import hear_rows
 
 
 def explain(
@@ -28,25 +28,17 @@ def explain(
     The evidence is given by word where a transcript in `language`, by default English, fits the speech. Further rows
     or channels of one recording get `NAME-2` and so on. Returns each segment's explanation, or why there is none.
     """
-    systems = model.systems.values()
-    found = find_excerpts(systems, segments)
-    heard = {row: excerpt for row, excerpt in enumerate(found) if isinstance(excerpt, Excerpt)}
-    results: dict[int, Explanation | RowError] = {
-        row: error for row, error in enumerate(found) if isinstance(error, RowError)
-    }
-    rows = list(heard)
-    results |= {rows[place]: error for place, error in compute_features(systems, list(heard.values())).items()}
-    rows = [row for row in rows if row not in results]
-    alignments = _align([segments[row] for row in rows], language or "en")
-    stems = _stems(segments)
-    for row in track(rows, "Explaining", len(rows)):
-        try:
-            results[row] = explanation = explain_excerpt(model, heard[row], alignments.get(segments[row]))
-            write_textgrid(Path(folder, f"{stems[row]}.evidence.TextGrid"), _annotate(explanation))
-            draw_evidence(explanation, Path(folder, f"{stems[row]}.evidence.png"))
-        except RowError as error:
-            results[row] = error
-    return [results[row] for row in range(len(segments))]
+    found = hear_rows(model.systems.values(), segments)
+    alignments = _align([excerpt.segment for excerpt in found if isinstance(excerpt, Excerpt)], language or "en")
+
+    def draw(excerpt: Excerpt, stem: Path) -> Explanation:
+        explanation = explain_excerpt(model, excerpt, alignments.get(excerpt.segment))
+        write_textgrid(Path(folder, f"{stem}.evidence.TextGrid"), _annotate(explanation))
+        draw_evidence(explanation, Path(folder, f"{stem}.evidence.png"))
+        return explanation
+
+    rows = track(zip(found, _stems(segments), strict=True), "Explaining", len(found))
+    return [heard if isinstance(heard, RowError) else attempt(draw, heard, stem) for heard, stem in rows]
 
 
 def _stems(segments: Sequence[Segment]) -> list[Path]:
@@ -56,15 +48,8 @@ def _stems(segments: Sequence[Segment]) -> list[Path]:
     return list(relative_outputs(names, "").values())
 
 
-def _has_transcript(segment: Segment) -> bool:
-    try:
-        return bool(transcript_of(segment))
-    except RowError:
-        return False
-
-
 def _align(segments: list[Segment], language: str) -> dict[Segment, Alignment]:
-    transcribed = list(filter(_has_transcript, segments))
+    transcribed = list(filter(has_transcript, segments))
     if not transcribed:
         return {}
     from isogloss.phonetics.aligner import Aligner

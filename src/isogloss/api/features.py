@@ -14,10 +14,10 @@ from isogloss.api.feature_kinds import KINDS, Pending
 from isogloss.api.outcomes import PLACE, outcome_table
 from isogloss.corpus.corpus import Corpus, Where
 from isogloss.runtime.errors import IsoglossError, RowError
-from isogloss.runtime.files import PathLike, atomic, check_writable
+from isogloss.runtime.files import PathLike, atomic
 from isogloss.runtime.parallel import using
 from isogloss.runtime.progress import track
-from isogloss.runtime.spreadsheet import defuse
+from isogloss.runtime.spreadsheet import write_rows
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
@@ -69,8 +69,7 @@ def export_features(
         raise IsoglossError(f"Cannot tell the format of {output}: end its name in .csv, .tsv or .npz.")
     rows = Corpus.read(corpus, where=where, speakers=speakers, tier=tier)
     if output is not None:
-        rows.protect(output)
-        check_writable(output, inputs=filter(None, [options.get("lexicon")]))
+        rows.protect(output, beside=[options.get("lexicon")])
     with using(jobs):
         pending = KINDS[kind].measure(rows.segments, seed, **options)
     failures = {row: error for row, error in enumerate(pending) if isinstance(error, RowError)}
@@ -93,10 +92,7 @@ def _write_text(path: Path, recordings: pd.DataFrame, tables: Iterator[tuple[int
     with path.open("w", encoding="utf-8", newline="") as file:
 
         def append(table: pd.DataFrame) -> None:
-            for name in table.select_dtypes(exclude="number"):
-                table[name] = table[name].map(defuse, na_action="ignore")
-            separator = _SEPARATORS[path.suffix.lower()]
-            table.to_csv(file, sep=separator, header=not file.tell(), index=False, lineterminator="\n")
+            write_rows(file, table, _SEPARATORS[path.suffix.lower()])
 
         for row, table in tables:
             columns = [*PLACE, *table, "error"]

@@ -1,6 +1,9 @@
-"""Tables of what became of each row of a corpus, for `align` and `phones`."""
+"""Tables of what became of each row of a corpus, and writing them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -8,6 +11,8 @@ from isogloss.corpus.corpus import Corpus
 from isogloss.corpus.segment import Segment
 from isogloss.phonetics.alignment import TimedPhone, TimedWord
 from isogloss.runtime.errors import RowError
+from isogloss.runtime.files import PathLike
+from isogloss.runtime.spreadsheet import write_csv
 
 PLACE = ["path", "speaker", "channel", "start", "end"]
 
@@ -30,3 +35,13 @@ def outcome_table(corpus: Corpus, failures: Mapping[int, RowError], **columns: S
     left_out = corpus.skipped.reindex(columns=["path", "speaker", "start", "end", "reason"], fill_value="")
     times = {name: pd.to_numeric(left_out[name], errors="coerce") for name in ("start", "end")}
     return pd.concat([table, left_out.assign(**times).rename(columns={"reason": "error"})], ignore_index=True)
+
+
+def table_files(folder: PathLike, result: Any) -> list[Path]:
+    """A CSV file for each field of a dataclass of tables."""
+    return [Path(folder, f"{field.name}.csv") for field in fields(result)]
+
+
+def write_tables(folder: PathLike, result: Any) -> None:
+    for file in table_files(folder, result):
+        write_csv(file, getattr(result, file.stem))

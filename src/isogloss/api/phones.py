@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from isogloss.api.outcomes import outcome_table, place, table_of
+from isogloss.api.outcomes import outcome_table, place, table_files, table_of, write_tables
 from isogloss.corpus.corpus import Corpus, Where
 from isogloss.corpus.segment import Segment
 from isogloss.features.cepstra import HOP
@@ -19,8 +19,8 @@ from isogloss.phonetics.recogniser.rows import prepare_spectra, row_spectra
 from isogloss.phonetics.recogniser.training import HeldOutErrors, Transcribed, train_recogniser
 from isogloss.phonetics.sidecar import transcript_of
 from isogloss.phonetics.transcript import Pronouncer
-from isogloss.runtime.errors import IsoglossError, RowError
-from isogloss.runtime.files import PathLike, check_writable
+from isogloss.runtime.errors import IsoglossError, RowError, attempt
+from isogloss.runtime.files import PathLike
 from isogloss.runtime.parallel import parallel_map, using
 from isogloss.runtime.spreadsheet import write_csv
 
@@ -66,8 +66,7 @@ def train_phones(
         raise IsoglossError(f"--hold-out is a share from 0 to 0.5, not {hold_out}.")
     rows = Corpus.read(corpus, where=where, speakers=speakers, tier=tier)
     if output is not None:
-        rows.protect(output)
-        check_writable(output, inputs=filter(None, (lexicon, start_from)))
+        rows.protect(output, beside=[lexicon, start_from])
     pronouncer = Pronouncer.create(language, lexicon)
     start = None if start_from is None else Recogniser.load(start_from)
     usable: dict[int, Transcribed] = {}
@@ -111,13 +110,13 @@ def decode_phones(
     loaded = Recogniser.load(recogniser)
     grids = None if output is None else GridFolder(rows, Path(output), overwrite)
     if grids is not None:
-        rows.protect(
-            grids.folder / "recordings.csv", grids.folder / "phones.csv", *map(_lattice_file, grids.paths.values())
-        )
+        files = [*table_files(grids.folder, DecodedCorpus), *map(_lattice_file, grids.paths.values())]
+        rows.protect(*files, beside=[recogniser])
     with using(jobs):
         failures = prepare_spectra(rows.segments)
         indices = [index for index in range(len(rows)) if index not in failures]
-        outcomes = parallel_map(partial(_decode, loaded), [rows.segments[at] for at in indices], description="Decoding")
+        decode = partial(attempt, _decode, loaded)
+        outcomes = parallel_map(decode, [rows.segments[at] for at in indices], description="Decoding")
         decoded = {}
         for index, outcome in zip(indices, outcomes, strict=True):
             if isinstance(outcome, RowError):
@@ -132,16 +131,12 @@ def decode_phones(
     phones = ((*place(rows.segments[index], phone), phone.label) for index, found in decoded.items() for phone in found)
     result = DecodedCorpus(outcome_table(rows, failures, phones=counts), table_of(phones, "phone"))
     if grids is not None:
-        write_csv(grids.folder / "recordings.csv", result.recordings)
-        write_csv(grids.folder / "phones.csv", result.phones)
+        write_tables(grids.folder, result)
     return result
 
 
-def _decode(recogniser: Recogniser, row: Segment) -> list[TimedPhone] | RowError:
-    try:
-        return recogniser.decode_spectra(row_spectra(row))
-    except RowError as error:
-        return error.with_traceback(None)
+def _decode(recogniser: Recogniser, row: Segment) -> list[TimedPhone]:
+    return recogniser.decode_spectra(row_spectra(row))
 
 
 def _lattice_file(textgrid: Path) -> Path:

@@ -19,7 +19,7 @@ from isogloss.runtime.parallel import using
 from isogloss.runtime.progress import track
 from isogloss.runtime.spreadsheet import write_csv
 from isogloss.study.model import Model
-from isogloss.study.scoring import compute_features, find_excerpts, score_rows, window_of
+from isogloss.study.scoring import hear_rows, score_rows, window_of
 from isogloss.study.sequences import sequence_system, sequences_in
 from isogloss.systems.phone_ngrams import PhoneNgrams
 from isogloss.systems.sequences import WeighsSequences
@@ -66,12 +66,9 @@ def phone_sequences(
         raise IsoglossError(f"most must be 1 or more, not {most}.")
     segments = [side for segment in find_segments(inputs) for side in choose_channels(segment, None)]
     with using(jobs):
-        found = find_excerpts(opened.systems.values(), segments)
-        heard = [excerpt for excerpt in found if isinstance(excerpt, Excerpt)]
-        failures = {heard[row]: error for row, error in compute_features(opened.systems.values(), heard).items()}
+        found = hear_rows(opened.systems.values(), segments)
     records: list[dict[str, object]] = []
-    for segment, excerpt in zip(segments, found, strict=True):
-        outcome = excerpt if isinstance(excerpt, RowError) else failures.get(excerpt, excerpt)
+    for segment, outcome in zip(segments, found, strict=True):
         own = [{"error": str(outcome)}] if isinstance(outcome, RowError) else _read(opened, chosen[1], outcome, most)
         records += [{"path": segment.name, "channel": segment.channel, "error": "", **record} for record in own]
     return pd.DataFrame(records, columns=_SEQUENCE_COLUMNS).astype({"channel": "Int64"})

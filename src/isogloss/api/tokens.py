@@ -1,6 +1,5 @@
 """From a transcribed or annotated corpus to a manifest of tokens with their tones."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,8 +16,8 @@ from isogloss.phonetics.tokens.annotated import WORD_TIERS, Annotations, Missing
 from isogloss.phonetics.tokens.selection import Selection
 from isogloss.phonetics.tokens.stretches import Stretch
 from isogloss.phonetics.tokens.table import Tokens, left_out_path, tabulate, with_clips, write_tokens
-from isogloss.runtime.errors import IsoglossError, RowError
-from isogloss.runtime.files import PathLike, check_writable
+from isogloss.runtime.errors import IsoglossError, RowError, attempt
+from isogloss.runtime.files import PathLike
 from isogloss.runtime.parallel import using
 
 
@@ -57,9 +56,8 @@ def tokens(
     later = lexicon is None and not Corpus.read(corpus, tier=turns).has("speaker")
     rows = Corpus.read(corpus, tier=turns, where=None if later else where, speakers=None if later else speakers)
     annotations = Annotations(rows, None if alignments is None else Path(alignments))
-    others = [path for path in (lexicon, speakers) if isinstance(path, str | os.PathLike)]
-    for file in [] if output is None else [Path(output), left_out_path(output)]:
-        check_writable(file, inputs=[*rows.sources, *annotations.files.values(), *others])
+    if output is not None:
+        rows.protect(output, left_out_path(output), beside=[*annotations.files.values(), lexicon, speakers])
     word_tiers = [word_tier] if word_tier else WORD_TIERS
     with using(jobs):
         if lexicon is None:
@@ -83,13 +81,7 @@ def tokens(
 
 
 def _each(rows: Corpus, stretches_of: Callable[[Segment], list[Stretch]]) -> dict[int, list[Stretch] | RowError]:
-    found: dict[int, list[Stretch] | RowError] = {}
-    for index, row in enumerate(rows.segments):
-        try:
-            found[index] = stretches_of(row)
-        except RowError as error:
-            found[index] = error
-    return found
+    return {index: attempt(stretches_of, row) for index, row in enumerate(rows.segments)}
 
 
 def _aligned(rows: Corpus, language: str | None, lexicon: PathLike | None) -> Iterator[list[Stretch] | RowError]:

@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from isogloss.api.evaluate import Source
 from isogloss.api.load import Classifier, Weights
+from isogloss.api.request import Source, read_request
 from isogloss.corpus.corpus import Corpus, Where
-from isogloss.report.outputs import check_outputs, write_outputs
+from isogloss.report.outputs import output_files, write_outputs
 from isogloss.runtime.errors import IsoglossError
-from isogloss.runtime.files import PathLike, check_writable
+from isogloss.runtime.files import PathLike
 from isogloss.runtime.parallel import using
 from isogloss.study.extending import Extending
-from isogloss.study.policy import Names, Policy, read_names
+from isogloss.study.policy import Names, Policy
 from isogloss.study.pretrained import open_model
-from isogloss.study.request import Request
 from isogloss.study.validation import Validation
 
 
@@ -47,23 +46,14 @@ def train(
     if extend is not None and (systems or background is not None or dialect):
         raise IsoglossError("--extend adds languages to a pretrained model: drop --system, --background and --dialect.")
     rows = Corpus.read(corpus, where=where)
-    request = Request(
-        label=label,
-        systems=[systems] if isinstance(systems, str) else list(systems),
-        groups=read_names(group),
-        dialect=dialect,
-        folds=folds,
-        seed=seed,
-        policy=Policy.read(None, priors, costs),
-        permutations=permutations,
-        language=language,
-        background=None if background is None else Corpus.read(background),
-        prototypes=None if prototypes is None else Corpus.read(prototypes),
-    )
+    request = read_request(
+        label, systems, group, Policy.read(None, priors, costs), background, prototypes,
+        dialect=dialect, folds=folds, seed=seed, permutations=permutations, language=language,
+    )  # fmt: skip
     if output is not None:
-        check_writable(output, inputs=rows.sources)
+        rows.protect(output, beside=request.sources)
     if report is not None:
-        check_outputs(Path(report), rows)
+        rows.protect(*output_files(Path(report)), beside=request.sources)
     with using(jobs):
         study = Validation.run(rows, request) if extend is None else Extending.run(open_model(extend), rows, request)
         model = study.model()

@@ -1,4 +1,4 @@
-"""Printing what became of a corpus's rows, for `align` and `phones`."""
+"""Printing what became of a corpus's rows."""
 
 from typing import TYPE_CHECKING
 

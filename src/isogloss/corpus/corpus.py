@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -113,11 +113,15 @@ class Corpus:
             raise IsoglossError(f"No row of {self.name} meets every --where: loosen one.")
         return replace(self.take(keep), skipped=skipped.reset_index(drop=True))
 
-    def protect(self, *outputs: PathLike) -> None:
-        """Refuse, before any work is done, outputs that cannot be written or that would replace one of `sources`."""
-        # Only sources with an output's own inode can be that file, so thousands of outputs are still quick.
+    def protect(self, *outputs: PathLike, beside: Iterable[object] = ()) -> None:
+        """Refuse, before any work is done, outputs that cannot be written or that would replace an input.
+
+        The inputs are `sources`, and whichever of the values `beside` them are paths.
+        """
+        inputs = [*self.sources, *(Path(value) for value in beside if isinstance(value, str | os.PathLike))]
+        # Only an input with an output's own inode can be that file, so thousands of outputs are still quick.
         by_inode = defaultdict(list)
-        for source in filter(os.path.exists, self.sources) if any(map(os.path.exists, outputs)) else ():
+        for source in filter(os.path.exists, inputs) if any(map(os.path.exists, outputs)) else ():
             by_inode[source.stat().st_ino].append(source)
         for output in map(Path, outputs):
             check_writable(output, inputs=by_inode[output.stat().st_ino] if output.exists() else ())

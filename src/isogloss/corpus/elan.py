@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from isogloss.corpus.annotation import Annotation, Interval, Tier
 from isogloss.runtime.errors import IsoglossError
-from isogloss.runtime.files import PathLike, atomic
+from isogloss.runtime.files import PathLike
 
 
 def read_elan(path: PathLike) -> Annotation:
@@ -52,26 +52,3 @@ def _read_tier(document: Any, name: str, origin: int) -> Tier:
 def _slots(document: Any, annotation: str) -> tuple[str, str]:
     aligned, symbolic, _, _ = document.tiers[document.annotations[annotation]]
     return aligned[annotation][:2] if annotation in aligned else _slots(document, symbolic[annotation][0])
-
-
-def write_elan(path: PathLike, annotation: Annotation) -> None:
-    """Write the labelled intervals, to the millisecond, on independent tiers."""
-    from pympi.Elan import Eaf
-
-    document = Eaf(author="isogloss")
-    document.remove_tier("default")
-    for name in annotation.media:
-        document.add_linked_file(
-            name, relpath=f"./{name}", mimetype="audio/x-wav" if name.endswith(".wav") else "audio/*"
-        )
-    for tier in annotation.tiers:
-        name = tier.name
-        while name in document.tiers:
-            name += "+"
-        document.add_tier(name, part=tier.participant)
-        for start, end, text in tier.intervals:
-            first = max(0, round(start * 1000))
-            if text:
-                document.add_annotation(name, first, max(first + 1, round(end * 1000)), text)
-    with atomic(path) as scratch:
-        document.to_file(str(scratch))

@@ -5,6 +5,7 @@ processor's cache. The statistics are sums of the same vector; over blocks they 
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -37,11 +38,6 @@ class Statistics:
             self.first + other.first,
             self.second + other.second,
             self.log_likelihood + other.log_likelihood,
-        )
-
-    def __mul__(self, factor: float) -> "Statistics":
-        return Statistics(
-            self.occupancy * factor, self.first * factor, self.second * factor, self.log_likelihood * factor
         )
 
 
@@ -150,7 +146,7 @@ class Alignment:
         """Mixtures × components: the posteriors summed over frames, with `weights` of mixtures × frames."""
         return (self.densities @ (weights / self.totals)[:, :, None])[:, :, 0]
 
-    def sums(self, weights: np.ndarray | np.float32) -> np.ndarray:
+    def sums(self, weights: np.ndarray) -> np.ndarray:
         """Mixtures × components × (1, x, x²): the same, times each frame's powers."""
         shares = (weights / self.totals)[:, None]
         if self.densities.shape[1] > self.powers.shape[1]:  # Scale whichever factor is smaller.
@@ -176,6 +172,13 @@ class GmmBank:
             rows[: len(gmm)] = np.column_stack([constant, means / gmm.variances, -0.5 / gmm.variances])
         self.coefficients = coefficients.reshape(-1, coefficients.shape[2])
 
+    def take(self, indices: np.ndarray) -> "GmmBank":
+        """A bank of some of these mixtures, without working out their coefficients again."""
+        part = copy(self)
+        part.mixtures, part._shape = tuple(self.mixtures[index] for index in indices), (len(indices), self._shape[1])
+        part.coefficients = np.concatenate(self.coefficients.reshape(*self._shape, -1)[indices])
+        return part
+
     def powers(self, frames: np.ndarray) -> np.ndarray:
         """Each frame's (1, x, x²), which `coefficients` turn into the log-densities of all the components."""
         from isogloss.engines.gmm_kernels import expand
@@ -198,16 +201,6 @@ class GmmBank:
         for block in self.blocks(len(frames)):
             result[block] = self.align(frames[block]).log_likelihoods.T
         return result
-
-    def statistics(self, frames: np.ndarray, weights: np.ndarray | None = None) -> list[Statistics]:
-        """Each mixture's statistics. `weights` (frames × mixtures) says how much a frame counts for each."""
-        sums, totals = self.no_sums(), np.zeros(len(self.mixtures))
-        for block in self.blocks(len(frames)):
-            alignment = self.align(frames[block])
-            counts = np.float32(1) if weights is None else weights[block].T.astype(np.float32)
-            sums += alignment.sums(counts)
-            totals += (counts * alignment.log_likelihoods).sum(axis=1, dtype=float)
-        return self.to_statistics(sums, totals)
 
     def no_sums(self) -> np.ndarray:
         """Zeros to which `Alignment.sums` can be added."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -57,13 +57,14 @@ class GmmHmm:
         everything = Gmm.single(frames.mean(axis=0, dtype=float), variance)
         return cls((everything,) * emissions, np.full(emissions, 0.6), _VARIANCE_FLOOR * variance)
 
-    def bank(self, emissions: np.ndarray) -> GmmBank:
-        return GmmBank([self.mixtures[emission] for emission in emissions])
+    @cached_property
+    def bank(self) -> GmmBank:
+        return GmmBank(self.mixtures)
 
     def best_path(self, graph: HmmGraph, frames: np.ndarray, *, beam: float = BEAM) -> BestPath:
         """Viterbi through a graph without durations."""
         compact, used = graph.timed(self.stay).compacted()
-        best = viterbi(compact, self.bank(used).log_likelihoods(frames), beam=beam)
+        best = viterbi(compact, self.bank.take(used).log_likelihoods(frames), beam=beam)
         return BestPath(graph, best.states, best.score)
 
     def statistics(self, utterances: Sequence[Utterance], *, beam: float = BEAM, scale: float = 1.0) -> HmmStatistics:
@@ -74,7 +75,7 @@ class GmmHmm:
         for graph, frames in utterances:
             compact, used = graph.timed(self.stay).compacted()
             try:
-                posteriors = forward_backward(compact, scale * self.bank(used).log_likelihoods(frames), beam=beam)
+                posteriors = forward_backward(compact, scale * self.bank.take(used).log_likelihoods(frames), beam=beam)
             except NoPathError:
                 continue
             loops = graph.sources == graph.targets

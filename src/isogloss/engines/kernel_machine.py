@@ -6,7 +6,9 @@ from functools import reduce
 
 import numpy as np
 
-from isogloss.engines.classifiers import Stored, balanced_weights, gaussian_kernel
+from isogloss.engines.classifiers import balanced_weights
+from isogloss.engines.stored import Stored
+from isogloss.engines.svm import gaussian_kernel
 
 _SUPPORT_VECTORS = 600
 _ROWS_A_BLOCK = 2048

@@ -12,12 +12,11 @@ import numpy as np
 
 from isogloss.engines.ngram import NgramModel
 from isogloss.engines.score_weights import ScoreWeights
+from isogloss.engines.splits import NO_FOLD
 from isogloss.runtime.modelfile import State
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-NO_FOLD = -1
 
 _FEWEST_FOLDS = 3  # One to choose k on, one to take posteriors on, and one to fit on.
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isogloss.engines.classifiers import Stored
 from isogloss.engines.ngram import add_rows, encode
+from isogloss.engines.stored import Stored
 
 _STARTS, _ROUNDS = 2, 6
 _BACKGROUND_RELEVANCE = 20.0

@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from isogloss.engines.classifiers import Stored
 from isogloss.engines.lattice_counts import ORDER, Trigrams
+from isogloss.engines.stored import Stored
 
 _RAREST = 1e-4
 

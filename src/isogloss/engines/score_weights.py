@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isogloss.engines.classifiers import Stored, balanced_weights
+from isogloss.engines.classifiers import balanced_weights
 from isogloss.engines.softmax import log_softmax
+from isogloss.engines.stored import Stored
 
 _PENALTY = 0.05  # In units of one row's loss. It matters only where there are few rows.
 

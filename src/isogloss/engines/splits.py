@@ -2,6 +2,9 @@
 
 import numpy as np
 
+NO_FOLD = -1
+"""The fold of a row that is never held out."""
+
 
 def assign_folds(labels: np.ndarray, units: np.ndarray, folds: int, seed: int) -> np.ndarray:
     """Each row's fold, from integer labels and units. There are fewer folds if there are fewer units.

@@ -2,10 +2,11 @@
 
 import math
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from isogloss.corpus.audio import Audio, Seconds, Span
 from isogloss.corpus.segment import Segment
 from isogloss.runtime import cache
 
+Result = TypeVar("Result")
 Augmentation = Callable[[Audio, np.random.Generator], Audio]
 
 
@@ -48,6 +50,7 @@ class Excerpt:
     view: View = field(default_factory=View)
     audio: Audio | None = None
     limits: Span = (0.0, math.inf)
+    _memory: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def speech_duration(self) -> Seconds:
@@ -96,7 +99,9 @@ class Excerpt:
         segment = self.segment
         return cache.digest(cache.file_digest(segment.path), segment.start, segment.end, segment.channel)
 
-    @cached_property
-    def computed(self) -> dict[str, cache.Arrays]:
-        """The features of audio in memory, which systems share."""
-        return {}
+    def remembered(self, name: Hashable, compute: Callable[[], Result]) -> Result:
+        """A value that is computed once for these stretches, however often they are cut from the same row."""
+        key = name, self.speech, self.view
+        if key not in self._memory:
+            self._memory[key] = compute()
+        return cast(Result, self._memory[key])

@@ -13,6 +13,7 @@ from isogloss.features.level import SPEECH_RATE
 from isogloss.features.store import Feature
 from isogloss.runtime.cache import Arrays
 from isogloss.runtime.errors import IsoglossError
+from isogloss.runtime.ranges import check_ranges
 
 Band = Literal["telephone", "narrow", "wide"]
 Normalisation = Literal["mean-variance", "mean", "warp", "none"]
@@ -58,8 +59,7 @@ class FrontEnd:
         for option, value, choices in (("band", self.band, Band), ("normalise", self.normalise, Normalisation)):
             if value not in get_args(choices):
                 raise IsoglossError(f"The option {option} must be {' or '.join(get_args(choices))}, not '{value}'.")
-        if not 1 <= self.cepstra <= _MOST_CEPSTRA:
-            raise IsoglossError(f"The option cepstra must be from 1 to {_MOST_CEPSTRA}, not {self.cepstra}.")
+        check_ranges(self, cepstra=(1, _MOST_CEPSTRA))
         self._shifted = _read_sdc(self.sdc)
 
     @property

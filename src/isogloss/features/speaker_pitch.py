@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -62,18 +61,15 @@ def _ranges(excerpts: Sequence[Excerpt], feature: Feature) -> list[PitchRange]:
 
 # Every fold and analysis asks for the same excerpts again, so both passes are kept with the excerpt.
 def _first_pass(excerpt: Excerpt, feature: Feature) -> np.ndarray:
-    if "first pass" not in excerpt.computed:
-        excerpt.computed["first pass"] = {"f0": follow_pitch(feature.of(excerpt)).f0}
-    return excerpt.computed["first pass"]["f0"]
+    return excerpt.remembered("first pass", lambda: follow_pitch(feature.of(excerpt)).f0)
 
 
 def _contour(excerpt: Excerpt, within: PitchRange) -> Contour:
-    key = f"contour within {within}"
-    if key not in excerpt.computed:
+    def trace() -> Contour:
         candidates = TOKEN_CANDIDATES.of(excerpt)
         try:
-            excerpt.computed[key] = vars(trace_contour(follow_pitch(candidates, within)))
+            return trace_contour(follow_pitch(candidates, within))
         except NoSpeechError:
-            excerpt.computed[key] = vars(trace_contour(follow_twice(candidates)))
-    kept: dict[str, Any] = excerpt.computed[key]
-    return Contour(**kept)
+            return trace_contour(follow_twice(candidates))
+
+    return excerpt.remembered(within, trace)

@@ -106,6 +106,10 @@ def _speaking(voice: str) -> Iterator[_Engine]:
         yield engine
 
 
+def is_english(language: str) -> bool:
+    return language.lower().replace("_", "-").partition("-")[0] == "en"
+
+
 def speaks(language: str) -> bool:
     """Whether there is a voice for a code such as `nl`, `en-GB` or `sv-SE`."""
     with _lock:

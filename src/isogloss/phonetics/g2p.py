@@ -41,7 +41,7 @@ def guess(word: str, language: str) -> tuple[Pronunciation, ...]:
     if voice == "ja" and _KANJI.search(word):  # eSpeak would say "Chinese letter".
         return ()
     forms = [_symbols(word, voice)]
-    if voice.partition("-")[0] == "en":
+    if espeak.is_english(voice):
         if year := _YEAR.fullmatch(word):
             forms.insert(0, _symbols(", ".join(year.groups()), voice))
         if word.lower() in _OTHER_ENGLISH_FORMS:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from isogloss.corpus.text import read_text
 from isogloss.phonetics import lexicon_formats as formats
 from isogloss.phonetics.ipa import NotIpaError
 from isogloss.phonetics.pronunciation import Pronunciation
+from isogloss.runtime.cache import file_signature
 from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.files import PathLike
 from isogloss.runtime.progress import log
@@ -53,14 +54,7 @@ class Lexicon:
     def read(cls, source: PathLike) -> "Lexicon":
         """Read CMUdict, an MFA dictionary, NST, Braxen, ipa-dict, WikiPron or a table, perhaps gzipped."""
         path = Path(source)
-        name, parse, entries = (
-            _read_table(path) if path.suffix.lower() in (".xlsx", ".xls", ".ods") else _read_lines(path)
-        )
-        _check(path, parse, entries)
-        index = defaultdict(list)
-        for entry in entries:
-            index[_key(entry.word)].append(entry)
-        return cls(path, name, parse, dict(index))
+        return _read(path, file_signature(path) if path.is_file() else ())
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -79,6 +73,17 @@ class Lexicon:
                     log.warning("Line %d of %s is passed over: %s.", entry.line, self.path, error)
             self._parsed[word] = tuple(dict.fromkeys(variant for variant in variants if variant.phones))
         return self._parsed[word]
+
+
+@lru_cache(maxsize=1)
+def _read(path: Path, _signature: tuple[int, ...]) -> Lexicon:
+    """A run may ask for one lexicon several times: for each language, and to choose words as well as to align them."""
+    name, parse, entries = _read_table(path) if path.suffix.lower() in (".xlsx", ".xls", ".ods") else _read_lines(path)
+    _check(path, parse, entries)
+    index = defaultdict(list)
+    for entry in entries:
+        index[_key(entry.word)].append(entry)
+    return Lexicon(path, name, parse, dict(index))
 
 
 def _key(word: str) -> str:
@@ -123,8 +128,8 @@ def _read_table(path: Path) -> tuple[str, Parser, list[_Entry]]:
     for name in ("word", "phones"):
         require_column(table.columns, *_COLUMNS[name], source=path)
     names = {column: name for name, names in _COLUMNS.items() if (column := find_column(table.columns, *names))}
-    rows = table[list(names)].rename(columns=names).to_dict("index")
-    return "table", formats.table, [_Entry(line, row["word"], row) for line, row in rows.items()]
+    rows = (dict(zip(names.values(), cells, strict=True)) for cells in table[list(names)].to_numpy().tolist())
+    return "table", formats.table, [_Entry(line, row["word"], row) for line, row in zip(table.index, rows, strict=True)]
 
 
 def _check(path: Path, parse: Parser, entries: list[_Entry]) -> None:

@@ -4,7 +4,7 @@ from isogloss.corpus import tiers
 from isogloss.corpus.annotation import annotation_beside
 from isogloss.corpus.segment import Segment
 from isogloss.corpus.text import read_text
-from isogloss.runtime.errors import IsoglossError, RowError
+from isogloss.runtime.errors import IsoglossError, RowError, attempt
 
 _TOLERANCE = 0.01
 
@@ -22,6 +22,10 @@ def transcript_of(segment: Segment) -> str:
     if not text:
         raise RowError("it has no transcript: add a text column, or a .lab, .txt or TextGrid file beside the recording")
     return text
+
+
+def has_transcript(segment: Segment) -> bool:
+    return not isinstance(attempt(transcript_of, segment), RowError)
 
 
 def _from_text_file(segment: Segment) -> str:

@@ -3,17 +3,15 @@
 import json
 from pathlib import Path
 
-from isogloss.corpus.corpus import Corpus
 from isogloss.report.folder import FIGURES
-from isogloss.runtime.files import check_writable, write_text
+from isogloss.runtime.files import write_text
 from isogloss.runtime.spreadsheet import write_csv
 from isogloss.study.results import Results
 
 
-def check_outputs(folder: Path, corpus: Corpus) -> None:
-    """Refuse a folder that cannot take the files, before the work is done."""
-    for name in ("results.json", "scores.csv", "report.html", f"{FIGURES}/systems.csv"):
-        check_writable(folder / name, inputs=corpus.sources)
+def output_files(folder: Path) -> list[Path]:
+    """What must be writable, which is checked before the work is done."""
+    return [folder / name for name in ("results.json", "scores.csv", "report.html", f"{FIGURES}/systems.csv")]
 
 
 def write_outputs(results: Results, folder: Path, *, audio: bool = False) -> None:

@@ -7,7 +7,9 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from isogloss.study.results import Condition, Results
+from isogloss.report.formats import figure
+from isogloss.study.results import Results
+from isogloss.study.statistics.paired import contenders
 from isogloss.study.trials import Trials
 
 _HEADINGS = {
@@ -40,10 +42,6 @@ def print_results(results: Results) -> None:
         console.print(line)
 
 
-def _named(condition: Condition) -> dict[str, Trials]:
-    return {**condition.systems, **({"fusion": condition.overall} if len(condition.systems) > 1 else {})}
-
-
 def _empty_table(headings: Iterable[str]) -> Table:
     columns = (Column(heading, justify="right") for heading in headings)
     return Table(Column("system", overflow="fold"), *columns, box=box.SIMPLE_HEAD, pad_edge=False)
@@ -52,22 +50,18 @@ def _empty_table(headings: Iterable[str]) -> Table:
 def _table(results: Results) -> Table:
     table = _empty_table(_HEADINGS.values())
     for crop, condition in results.conditions.items():
-        for name, trials in _named(condition).items():
-            cells = (_format(figure, trials.figures.get(figure)) for figure in _HEADINGS)
+        for name, trials in contenders(condition).items():
+            cells = (figure(column, trials.figures.get(column)) for column in _HEADINGS)
             table.add_row(Text(name if crop is None else f"{name}, {crop:g} s"), *cells)
     return table
 
 
 def _table_by_duration(results: Results) -> Table:
     table = _empty_table(f"EER, {crop:g} s" for crop in results.conditions)
-    columns = list(map(_named, results.conditions.values()))
+    columns = list(map(contenders, results.conditions.values()))
     for name in columns[0]:
-        table.add_row(Text(name), *(_format("eer", column[name].figures.get("eer")) for column in columns))
+        table.add_row(Text(name), *(figure("eer", column[name].figures.get("eer")) for column in columns))
     return table
-
-
-def _format(figure: str, value: float | None) -> str:
-    return "" if value is None else f"{value:.3f}" if figure == "cllr" else f"{value:.1%}"
 
 
 def _lines(trials: Trials) -> list[str]:

@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import cycle
 from pathlib import Path
 
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from isogloss.corpus.annotation import Annotation, Interval, Tier
 from isogloss.corpus.textgrid import write_textgrid
+from isogloss.report.formats import brief_path
+from isogloss.report.plots.style import PAGE, colour, house_style, new_figure, short
 from isogloss.runtime.files import atomic
 from isogloss.study.answer import Answer
 from isogloss.study.policy import NO_SPEECH, UNKNOWN
 
-_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 _GREYS = {UNKNOWN: "0.45", NO_SPEECH: "0.8"}
 
 
@@ -49,25 +49,26 @@ def write_timeline_textgrid(path: Path, stretches: Sequence[Answer], name: str) 
 
 def draw_timeline(path: Path, stretches: Sequence[Answer]) -> None:
     """One recording's stretches, with a line for each label, so that colour is never the only cue."""
-    lanes = _lanes(stretches)
-    labels = sorted(
-        {interval.text for lane in lanes.values() for interval in lane}, key=lambda label: (label in _GREYS, label)
-    )
-    colours = dict(zip(labels, cycle(_COLOURS))) | _GREYS
-    figure = Figure(figsize=(11, 0.9 + len(lanes) * (0.3 + 0.3 * len(labels))), layout="constrained")
-    for axes, (channel, lane) in zip(
-        figure.subplots(len(lanes), sharex=True, squeeze=False)[:, 0], lanes.items(), strict=True
-    ):
-        names = []
-        for line, label in enumerate(labels):
-            bars = [(start / 60, (end - start) / 60) for start, end, text in lane if text == label]
-            axes.broken_barh(bars, (line - 0.4, 0.8), color=colours[label], linewidth=0)
-            names.append(f"{label} ({sum(width for _, width in bars):.1f} min)")
-        axes.set_yticks(range(len(labels)), names, parse_math=False)
-        axes.set_ylim(len(labels) - 0.5, -0.5)
-        axes.margins(x=0)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.set_title(stretches[0].path + (f", channel {channel}" if channel else ""), loc="left", parse_math=False)
-    figure.supxlabel("Time in the recording (min)", size=10)
-    with atomic(path) as scratch:
-        figure.savefig(scratch, dpi=130)
+    lanes, name = _lanes(stretches), stretches[0].path
+    heard = {interval.text for lane in lanes.values() for interval in lane}
+    labels = sorted(heard, key=lambda label: (label in _GREYS, label))
+    with house_style([name, *labels]):
+        figure = new_figure(PAGE, 0.6 + len(lanes) * (0.25 + 0.22 * len(labels)))
+        panels = figure.subplots(len(lanes), sharex=True, squeeze=False)[:, 0]
+        for axes, (channel, lane) in zip(panels, lanes.items(), strict=True):
+            _draw_lane(axes, lane, labels)
+            axes.set_title(brief_path(name) + (f", channel {channel}" if channel else ""))
+        figure.supxlabel("Time in the recording (min)")
+        with atomic(path) as scratch:
+            figure.savefig(scratch, dpi=200)
+
+
+def _draw_lane(axes: Axes, lane: Sequence[Interval], labels: Sequence[str]) -> None:
+    names = []
+    for line, label in enumerate(labels):
+        bars = [(start / 60, (end - start) / 60) for start, end, text in lane if text == label]
+        axes.broken_barh(bars, (line - 0.4, 0.8), color=_GREYS.get(label, colour(line)), linewidth=0)
+        names.append(f"{short(label)} ({sum(width for _, width in bars):.1f} min)")
+    axes.set_yticks(range(len(labels)), names)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.margins(x=0)

@@ -42,8 +42,12 @@ class _File(NamedTuple):
 
 def cache_folder() -> Path:
     """`ISOGLOSS_CACHE`, or else `isogloss` in the user's cache folder."""
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "isogloss"
-    return Path(os.environ.get("ISOGLOSS_CACHE") or default)
+    return _folder(*map(os.environ.get, ("ISOGLOSS_CACHE", "XDG_CACHE_HOME", "HOME")))
+
+
+@lru_cache(maxsize=1)
+def _folder(own: str | None, shared: str | None, _home: str | None) -> Path:
+    return Path(own or Path(shared or Path.home() / ".cache", "isogloss"))
 
 
 def size_bound() -> int:
@@ -83,7 +87,7 @@ def _hash_contents(path: Path, _signature: tuple[int, ...]) -> str:
 
 
 def _entry(key: str) -> Path:
-    return cache_folder().joinpath("features", key[:2], key[2:])
+    return cache_folder() / f"features/{key[:2]}/{key[2:]}"
 
 
 def has(key: str) -> bool:

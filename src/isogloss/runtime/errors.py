@@ -1,7 +1,11 @@
 """Errors that a user can act on. Each message is one sentence that says what to do."""
 
 import importlib
+from collections.abc import Callable
 from types import ModuleType
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
 
 
 class IsoglossError(Exception):
@@ -14,6 +18,14 @@ class RowError(IsoglossError):
 
 class NoSpeechError(RowError):
     """The audio is readable but holds nothing to judge."""
+
+
+def attempt(function: Callable[..., Result], *arguments: Any) -> Result | RowError:
+    """The result, or the row's reason for none. That keeps no traceback, which would hold on to the row's audio."""
+    try:
+        return function(*arguments)
+    except RowError as error:
+        return error.with_traceback(None)
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

@@ -1,7 +1,7 @@
 """CSV output in which users' text stays text."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from isogloss.runtime.files import PathLike, atomic
 
@@ -26,8 +26,13 @@ def restore(cell: str) -> str:
 
 def write_csv(path: PathLike, table: "pd.DataFrame") -> None:
     """Write a table atomically, as UTF-8 with commas, or with tabs if the name ends in `.tsv`."""
+    with atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        write_rows(file, table, "\t" if scratch.suffix.lower() == ".tsv" else ",")
+
+
+def write_rows(file: TextIO, table: "pd.DataFrame", separator: str) -> None:
+    """Add a table's rows to a file, under their header if it is still empty."""
     safe = table.rename(columns=defuse)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         safe[column] = safe[column].map(defuse, na_action="ignore")
-    with atomic(path) as scratch:
-        safe.to_csv(scratch, sep="\t" if scratch.suffix == ".tsv" else ",", index=False, lineterminator="\n")
+    safe.to_csv(file, sep=separator, header=not file.tell(), index=False, lineterminator="\n")

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from isogloss.corpus.audio import Seconds
-from isogloss.engines.splits import assign_folds
+from isogloss.engines.splits import NO_FOLD, assign_folds
 from isogloss.features.excerpt import Excerpt
 from isogloss.runtime.parallel import map_or_share
 from isogloss.study.fitting import Fitter, in_windows
@@ -17,7 +17,6 @@ from isogloss.study.novelty import Novelty
 from isogloss.study.scoring import RawScores, score_rows
 from isogloss.systems.protocol import LabelledExcerpts
 
-NO_FOLD = -1
 UNVALIDATED = "its class has too few speakers to be validated"
 
 

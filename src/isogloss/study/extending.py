@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from isogloss.corpus.corpus import Corpus
+from isogloss.engines.splits import NO_FOLD
 from isogloss.runtime.errors import IsoglossError
-from isogloss.study.crossvalidation import NO_FOLD, UNVALIDATED, plan_folds
+from isogloss.study.crossvalidation import UNVALIDATED, plan_folds
 from isogloss.study.fitting import in_windows
 from isogloss.study.model import Model
 from isogloss.study.policy import find_class
@@ -42,7 +43,7 @@ class Extending:
         if others or type(head) is not Whisper or tuple(base.classes) != head.checkpoint.languages:
             raise IsoglossError("--extend takes a pretrained model, such as whisper-small: add all languages at once.")
         Reference.shipped(head.checkpoint)
-        opening = open_study(corpus, request, for_split=False)
+        opening = open_study(corpus, request, [head], for_split=False)
         known = {
             row: f"is in {label}, which the model knows already"
             for row, label in enumerate(opening.sample.labels)

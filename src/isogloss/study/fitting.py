@@ -52,7 +52,7 @@ class Fitter:
 
     def _search(self, choices: Sequence[Recipe], data: LabelledExcerpts) -> Recipe:
         """The recipe with the least Cllr, once calibrated, on one inner split by unit."""
-        split = next(data.inner_splits(), None) if len(choices) > 1 else None
+        split = data.inner_split() if len(choices) > 1 else None
         if split is None:
             return choices[0]
         training, check = map(data.take, split)

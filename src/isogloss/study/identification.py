@@ -1,24 +1,25 @@
 """An answer for every input, in the order given. Nothing but the answers is kept, in memory or on disk."""
 
-import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
 from isogloss.corpus import decoding
 from isogloss.corpus.audio import Audio, Seconds
+from isogloss.corpus.batches import by_recording
 from isogloss.corpus.channels import choose_channels
 from isogloss.corpus.segment import Segment
+from isogloss.features.excerpt import Excerpt
 from isogloss.runtime.errors import RowError
-from isogloss.runtime.parallel import parallel_map, resources
+from isogloss.runtime.parallel import parallel_map
 from isogloss.study.answer import Answer
 from isogloss.study.listening import LONGEST_HEARD_WHOLE, hear_audio, hear_long
 from isogloss.study.model import Model
-from isogloss.study.scoring import compute_features, find_excerpts, needs_speech, score_rows
+from isogloss.study.scoring import hear_rows, needs_speech, score_rows
 
 Channel = int | str | None
 _Numbered = tuple[int, Segment]
@@ -31,7 +32,7 @@ def answer_each(model: Model, segments: Sequence[Segment], channel: Channel) -> 
         return
     holds_gil = any(feature.holds_gil for system in model.systems.values() for feature in system.features())
     work = partial(_answer_recording, model, channel)
-    batches = _by_recording(segments)
+    batches = by_recording(list(enumerate(segments)), itemgetter(1))
     for answers in parallel_map(work, batches, description="Identifying", holds_gil=holds_gil and len(batches) > 200):
         yield from answers.items()
 
@@ -63,15 +64,6 @@ def pools_speakers(model: Model, segments: Sequence[Segment]) -> bool:
     """Whether an answer depends on the same speaker's other rows."""
     pooling = any(system.normalises_by_speaker for system in model.systems.values())
     return pooling and any(segment.speaker for segment in segments)
-
-
-def _by_recording(segments: Sequence[Segment]) -> list[list[_Numbered]]:
-    """Segments of one recording share its decoding, unless that would leave cores idle."""
-    recordings: dict[Path, list[_Numbered]] = defaultdict(list)
-    for position, segment in enumerate(segments):
-        recordings[segment.path].append((position, segment))
-    most = math.ceil(len(segments) / resources().width)
-    return [rows[first : first + most] for rows in recordings.values() for first in range(0, len(rows), most)]
 
 
 def _measured(segment: Segment) -> tuple[Segment, Seconds]:
@@ -111,12 +103,9 @@ def _answer_together(model: Model, segments: Sequence[Segment], channel: Channel
             shown[side], _ = _measured(side)
         except RowError as error:
             answers[side] = Answer.of_failure(side, error)
-    found = dict(zip(shown, find_excerpts(systems, list(shown)), strict=True))
-    failures = {side: error for side, error in found.items() if isinstance(error, RowError)}
-    excerpts = [excerpt for excerpt in found.values() if not isinstance(excerpt, RowError)]
-    failures |= {excerpts[row].segment: error for row, error in compute_features(systems, excerpts).items()}
-    answers |= {side: Answer.of_failure(shown[side], error) for side, error in failures.items()}
-    if excerpts := [excerpt for excerpt in excerpts if excerpt.segment not in failures]:
+    found = dict(zip(shown, hear_rows(systems, list(shown)), strict=True))
+    answers |= {side: Answer.of_failure(shown[side], why) for side, why in found.items() if isinstance(why, RowError)}
+    if excerpts := [excerpt for excerpt in found.values() if isinstance(excerpt, Excerpt)]:
         raw = score_rows(systems, excerpts)
         for row, excerpt in enumerate(excerpts):
             answers[excerpt.segment] = Answer.of_scores(shown[excerpt.segment], model, raw.take(np.array([row])))

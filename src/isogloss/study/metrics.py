@@ -46,6 +46,11 @@ def classification_figures(labels: np.ndarray, best: np.ndarray, weights: np.nda
     }
 
 
+def balanced_accuracy(labels: np.ndarray, best: np.ndarray) -> float:
+    """That one figure, with every row counted once."""
+    return float(classification_figures(labels, best, np.ones((len(labels), 1)))["balanced_accuracy"][0])
+
+
 def detection_figures(labels: np.ndarray, log_likelihoods: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
     """EER, Cavg and Cllr: each is taken for one class against the others, which weigh equally, and then averaged."""
     count = log_likelihoods.shape[1]

@@ -1,8 +1,9 @@
 """What the user asks of a study, and the steps that begin every study: labels, units and the audit."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from isogloss.study.audit import Finding, screen
 from isogloss.study.policy import UNKNOWN, Policy
 from isogloss.study.sample import Sample
 from isogloss.study.units import Grouping
+from isogloss.systems.protocol import System
 
 DIALECT_SEPARATOR = "/"
 MAX_CLASSES = 500
@@ -44,6 +46,15 @@ class Request:
         if self.folds < 2:
             raise IsoglossError("--folds must be 2 or more.")
 
+    def require_running_speech(self, systems: Collection[System]) -> None:
+        if self.crops and not any(system.needs_speech for system in systems):
+            raise IsoglossError("--crop counts seconds of running speech, but these systems hear whole tokens.")
+
+    @property
+    def sources(self) -> list[Path]:
+        """The files of the background and of the prototypes."""
+        return [source for corpus in (self.background, self.prototypes) if corpus for source in corpus.sources]
+
     @property
     def lengths(self) -> Sequence[Seconds | None]:
         """The crops, longest first, or `None` for whole rows."""
@@ -71,8 +82,9 @@ class Opening:
         return [self.grouping.caveat] if self.grouping.caveat else []
 
 
-def open_study(corpus: Corpus, request: Request, *, for_split: bool) -> Opening:
+def open_study(corpus: Corpus, request: Request, systems: Collection[System], *, for_split: bool) -> Opening:
     """Whatever can be refused without hearing any audio is refused first."""
+    request.require_running_speech(systems)
     label = corpus.column_name(request.label)
     labels = _one_spelling(corpus.table[label])
     sample = Sample.of(corpus, labels)
@@ -86,7 +98,7 @@ def open_study(corpus: Corpus, request: Request, *, for_split: bool) -> Opening:
         sample = _with_background(sample, request.background, label)
     grouping = Grouping.choose(sample.corpus, request.groups, for_split=for_split)
     sample = sample.without(grouping.unplaced(sample.corpus))
-    audit = screen(sample.corpus, label, seed=request.seed)
+    audit = screen(sample.corpus, label, systems, seed=request.seed)
     return Opening(replace(sample, units=grouping.units(sample.corpus, audit.together)), grouping, audit.findings)
 
 

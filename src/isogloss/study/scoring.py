@@ -91,6 +91,16 @@ def compute_features(systems: Collection[System], rows: Sequence[Excerpt]) -> di
     return {int(row_of[position]): error for position, error in failures.items()}
 
 
+def hear_rows(systems: Collection[System], segments: Sequence[Segment]) -> list[Excerpt | RowError]:
+    """`find_excerpts`, with the systems' features of each now in the cache."""
+    found = find_excerpts(systems, segments)
+    heard = {row: excerpt for row, excerpt in enumerate(found) if isinstance(excerpt, Excerpt)}
+    rows = list(heard)
+    for position, error in compute_features(systems, list(heard.values())).items():
+        found[rows[position]] = error
+    return found
+
+
 def score_windows(systems: Collection[System], windows: Sequence[Excerpt]) -> RawScores:
     doubts = [system.familiarity(windows) for system in systems if isinstance(system, Doubts)]
     return RawScores(

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from isogloss.corpus.corpus import Corpus
-from isogloss.runtime.errors import IsoglossError
 from isogloss.study.analyses import explain
 from isogloss.study.dialects import with_dialects
 from isogloss.study.exhibit import Exhibit
@@ -26,9 +25,7 @@ def assess_model(model: Model, corpus: Corpus, request: Request) -> Results:
     """Rows of classes that the model lacks, or that are not in question, count only in the open-set figures."""
     model = model.asking(request.policy)
     systems = model.systems.values()
-    if request.crops and not any(system.needs_speech for system in systems):
-        raise IsoglossError("--crop counts seconds of running speech, but this model hears whole tokens.")
-    opening = open_study(corpus, request, for_split=False)
+    opening = open_study(corpus, request, systems, for_split=False)
     sample = opening.sample.heard_by(systems, whole=not request.crops, crops=request.crops)
     inside = model.policy.in_question(model.classes)
     found = {name: find_class(name, model.classes) for name in set(sample.labels)}

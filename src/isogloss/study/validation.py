@@ -8,17 +8,10 @@ import numpy as np
 
 from isogloss.corpus.audio import Seconds
 from isogloss.corpus.corpus import Corpus
+from isogloss.engines.splits import NO_FOLD
 from isogloss.runtime.errors import IsoglossError
 from isogloss.study.analyses import explain
-from isogloss.study.crossvalidation import (
-    NO_FOLD,
-    UNVALIDATED,
-    Tests,
-    calibrate,
-    calibrate_out_of_fold,
-    plan_folds,
-    score_folds,
-)
+from isogloss.study.crossvalidation import UNVALIDATED, Tests, calibrate, calibrate_out_of_fold, plan_folds, score_folds
 from isogloss.study.dialects import with_dialects
 from isogloss.study.fitting import Fitter, in_windows
 from isogloss.study.fusion import Fusion
@@ -86,9 +79,7 @@ class Validation:
     def run(cls, corpus: Corpus, request: Request) -> "Validation":
         recipes = read_specs(request.systems, request.label)
         systems = [recipe.make() for choices in recipes.values() for recipe in choices]
-        if request.crops and not any(system.needs_speech for system in systems):
-            raise IsoglossError("--crop counts seconds of running speech, but these systems hear whole tokens.")
-        opening = open_study(corpus, request, for_split=True)
+        opening = open_study(corpus, request, systems, for_split=True)
         request.policy.check(sorted(set(opening.sample.labels)))
         _plan(opening.sample, request, opening.grouping.columns)
         everything = opening.sample.heard_by(systems, whole=True, crops=request.crops)

@@ -1,12 +1,11 @@
 """What the systems that model cepstral frames with a background mixture have in common."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import lru_cache, partial
 
 import numpy as np
 
-from isogloss.engines.classifiers import positive
 from isogloss.engines.em import batches
 from isogloss.features.augment import parse_views
 from isogloss.features.excerpt import Excerpt, View
@@ -14,7 +13,8 @@ from isogloss.features.front_end import FrontEnd
 from isogloss.features.store import Feature
 from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.parallel import parallel_map
-from isogloss.systems.background import Background, BackgroundRequest, LazyFrames, fit_background
+from isogloss.runtime.ranges import check_ranges, positive
+from isogloss.systems.background import Background, BackgroundRequest, fit_background
 from isogloss.systems.protocol import LabelledExcerpts, System
 
 MOST_COMPONENTS = 2048
@@ -40,8 +40,7 @@ class AcousticSystem(FrontEnd, System):
         super().__post_init__()
         positive("components", self.components, most=MOST_COMPONENTS)
         positive("stride", self.stride, most=_MOST_STRIDE)
-        if not 0 <= self.hlda <= self.dimensions:
-            raise IsoglossError(f"The option hlda must be from 0 (off) to {self.dimensions}, not {self.hlda}.")
+        check_ranges(self, hlda=(0, self.dimensions))
         self.training_views()
 
     def features(self) -> Sequence[Feature]:
@@ -60,7 +59,7 @@ class AcousticSystem(FrontEnd, System):
 
 
 @dataclass
-class VectorSystem(AcousticSystem):
+class StatisticsSystem(AcousticSystem):
     """A system that makes one vector of an excerpt's statistics under the background mixture."""
 
     def fit_statistics(self, data: LabelledExcerpts) -> np.ndarray:
@@ -80,8 +79,8 @@ class VectorSystem(AcousticSystem):
 
 @lru_cache(maxsize=1)
 def _shared_statistics(request: BackgroundRequest) -> tuple[Background, np.ndarray]:
-    background, strided = fit_background(request)
-    frames = replace(strided, stride=1)
+    background, warped = fit_background(request)
+    frames = warped.frames(stride=1)
     statistics = np.empty((len(frames), len(background.gmm), 1 + 2 * background.gmm.means.shape[1]), np.float32)
     slices = batches(len(frames))
     parts = parallel_map(partial(_statistics, background), [frames[batch] for batch in slices])
@@ -90,7 +89,7 @@ def _shared_statistics(request: BackgroundRequest) -> tuple[Background, np.ndarr
     return background, statistics
 
 
-def _statistics(background: Background, utterances: LazyFrames) -> list[np.ndarray]:
+def _statistics(background: Background, utterances: Sequence[np.ndarray]) -> list[np.ndarray]:
     return [background.statistics(frames) for frames in utterances]
 
 

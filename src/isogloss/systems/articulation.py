@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from isogloss.corpus.audio import Audio
-from isogloss.engines.classifiers import Linear, Scaler, positive
+from isogloss.engines.classifiers import Linear, Scaler
 from isogloss.features.cepstra import HOP
 from isogloss.features.excerpt import Excerpt
 from isogloss.features.store import Feature
@@ -22,6 +22,7 @@ from isogloss.runtime.cache import Arrays
 from isogloss.runtime.errors import RowError
 from isogloss.runtime.modelfile import State
 from isogloss.runtime.parallel import parallel_map
+from isogloss.runtime.ranges import positive
 from isogloss.systems.protocol import LabelledExcerpts, System
 
 _PRIOR_TOKENS = 3

@@ -1,9 +1,9 @@
 """What the acoustic systems learn without labels: a warp model, perhaps HLDA, and a universal background mixture."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field, replace
-from functools import cached_property, lru_cache
-from typing import overload
+from functools import cached_property, lru_cache, partial
+from itertools import compress
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from isogloss.engines.vtln import choose_warp, choose_warps, fit_warp_model
 from isogloss.features.excerpt import Excerpt
 from isogloss.features.front_end import FrontEnd
 from isogloss.runtime import cache
+from isogloss.runtime.lazy import Lazy
 from isogloss.runtime.modelfile import State
 
 _HLDA_COMPONENTS = 64
@@ -36,41 +37,30 @@ class FittedFrontEnd:
         frames = self.steps.frames(cepstra[warp])
         return frames if self.projection is None else frames @ self.projection
 
-    def over(self, excerpts: Sequence[Excerpt], stride: int) -> "LazyFrames":
-        """Every `stride`th frame of each excerpt, for many passes: the warps are chosen once, now."""
-        if self.warp_model is None:
-            return LazyFrames(self, excerpts, [0] * len(excerpts), stride)
-        warps = choose_warps(self.warp_model, self.steps.feature.over(excerpts, "cepstra"))
-        return LazyFrames(self, excerpts, warps, stride)
+    def over(self, excerpts: Sequence[Excerpt]) -> "WarpedExcerpts":
+        cepstra = self.steps.feature.over(excerpts, "cepstra")
+        warps = [0] * len(excerpts) if self.warp_model is None else choose_warps(self.warp_model, cepstra)
+        return WarpedExcerpts(self, excerpts, warps)
 
 
 @dataclass(frozen=True, eq=False)
-class LazyFrames(Sequence[np.ndarray]):
-    """Excerpts' frames, made from the cache when they are asked for. Slices are lazy too."""
+class WarpedExcerpts:
+    """Excerpts whose warps have been chosen, so that many passes can be made over their frames."""
 
     front_end: FittedFrontEnd
     excerpts: Sequence[Excerpt]
     warps: Sequence[int]
-    stride: int
 
-    def __len__(self) -> int:
-        return len(self.excerpts)
+    def frames(self, stride: int) -> Lazy[np.ndarray]:
+        """Every `stride`th frame of each, made from the cache when it is asked for."""
+        return Lazy(partial(_strided, self.front_end, stride), self.excerpts, self.warps)
 
-    @overload
-    def __getitem__(self, index: int) -> np.ndarray: ...
-    @overload
-    def __getitem__(self, index: slice) -> "LazyFrames": ...
-    def __getitem__(self, index: int | slice) -> "np.ndarray | LazyFrames":
-        if isinstance(index, slice):
-            return replace(self, excerpts=self.excerpts[index], warps=self.warps[index])
-        return self.front_end.frames(self.excerpts[index], self.warps[index])[:: self.stride].copy()
+    def where(self, mask: np.ndarray) -> "WarpedExcerpts":
+        return WarpedExcerpts(self.front_end, list(compress(self.excerpts, mask)), list(compress(self.warps, mask)))
 
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return (self[index] for index in range(len(self)))
 
-    def where(self, mask: np.ndarray) -> "LazyFrames":
-        kept = np.flatnonzero(mask).tolist()
-        return replace(self, excerpts=[self.excerpts[i] for i in kept], warps=[self.warps[i] for i in kept])
+def _strided(front_end: FittedFrontEnd, stride: int, excerpt: Excerpt, warp: int) -> np.ndarray:
+    return front_end.frames(excerpt, warp)[::stride].copy()
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,13 +112,15 @@ class BackgroundRequest:
 
 
 @lru_cache(maxsize=8)
-def fit_background(request: BackgroundRequest) -> tuple[Background, LazyFrames]:
-    """The background, and the frames that it was trained on."""
+def fit_background(request: BackgroundRequest) -> tuple[Background, WarpedExcerpts]:
+    """The background, and the excerpts that it was trained on."""
     steps, seed = request.steps, request.seed
     warp_model = fit_warp_model(steps.feature.over(request.excerpts, "cepstra"), seed=seed) if steps.vtln else None
-    frames = FittedFrontEnd(steps, warp_model).over(request.excerpts, request.stride)
+    warped = FittedFrontEnd(steps, warp_model).over(request.excerpts)
     if request.hlda:
+        frames = warped.frames(request.stride)
         classes = train_gmm(frames, _HLDA_COMPONENTS, passes=0, seed=seed)
         projection = fit_hlda(classes, sample_frames(frames, _HLDA_FRAMES, seed), request.hlda)
-        frames = replace(frames, front_end=FittedFrontEnd(steps, warp_model, projection))
-    return Background(frames.front_end, train_gmm(frames, request.components, passes=1, seed=seed)), frames
+        warped = replace(warped, front_end=FittedFrontEnd(steps, warp_model, projection))
+    universal = train_gmm(warped.frames(request.stride), request.components, passes=1, seed=seed)
+    return Background(warped.front_end, universal), warped

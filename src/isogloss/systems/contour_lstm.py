@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isogloss.engines.classifiers import positive
 from isogloss.engines.network import Epoch, Examples, LastStep, Lstm, Network, Schedule, train_network
 from isogloss.features.contour_set import ALONE, SAMPLES, ContourSet
 from isogloss.features.contour_steps import STYLISED_POINTS, perturb
 from isogloss.features.excerpt import Excerpt
 from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.modelfile import State
+from isogloss.runtime.ranges import positive
 from isogloss.systems.contours import ContourSystem, Scorer
 from isogloss.systems.protocol import LabelledExcerpts
 

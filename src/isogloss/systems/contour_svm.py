@@ -6,15 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from isogloss.engines.classifiers import balanced_weights, positive
+from isogloss.engines.classifiers import balanced_weights
 from isogloss.engines.kernel_machine import KernelMachine
 from isogloss.engines.self_adaptation import Adaptation
 from isogloss.engines.softmax import log_softmax
+from isogloss.engines.splits import NO_FOLD
 from isogloss.features.contour_set import ALONE, ContourSet
 from isogloss.features.contour_steps import perturb
 from isogloss.features.contour_vectors import height_vectors, pitchless_vectors, shape_vectors, tempo_vectors
 from isogloss.features.excerpt import Excerpt
 from isogloss.runtime.modelfile import State
+from isogloss.runtime.ranges import positive
 from isogloss.systems.contours import ContourSystem, Scorer
 from isogloss.systems.protocol import LabelledExcerpts
 
@@ -94,14 +96,12 @@ class ContourSvm(ContourSystem):
         strength = self.augment if way == "alone" else self.augment / 2  # Knowing the range removes much variation.
         vectors = [self._vectors(way, contours)]
         vectors += [self._vectors(way, perturb(contours, random, strength)) for _ in range(copies)]
-        folds = np.full(len(data), -1)
-        for fold, (_, check) in enumerate(data.inner_splits()):
-            folds[check] = fold
+        folds = data.inner_folds()
         labels, all_folds = np.tile(data.labels, len(vectors)), np.tile(folds, len(vectors))
         self._machines[way], held_out = KernelMachine.fit(
             np.vstack(vectors), labels, all_folds, cost=self.C, gamma=self.gamma, seed=data.seed
         )
-        held_out, checked = held_out[: len(data)], folds >= 0
+        held_out, checked = held_out[: len(data)], folds != NO_FOLD
         self._scales[way] = _best_scale(held_out[checked], data.labels[checked]) if checked.any() else _USUAL_SCALE
         return held_out
 

@@ -12,8 +12,8 @@ from isogloss.features.contour_steps import as_one_voice, scale_each, stylise
 from isogloss.features.excerpt import Excerpt
 from isogloss.features.speaker_pitch import TOKEN_CANDIDATES
 from isogloss.features.store import Feature
-from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.modelfile import State
+from isogloss.runtime.ranges import check_ranges
 from isogloss.systems.protocol import LabelledExcerpts, System
 
 Scorer = Callable[[ContourSet], np.ndarray]
@@ -49,10 +49,7 @@ class ContourSystem(System):
     normalises_by_speaker = True
 
     def __post_init__(self) -> None:
-        if not 2 <= self.points <= SAMPLES:
-            raise IsoglossError(f"The option points must be from 2 to {SAMPLES}, not {self.points}.")
-        if not 0 <= self.augment <= 3:
-            raise IsoglossError(f"The option augment must be from 0 to 3, not {self.augment}.")
+        check_ranges(self, points=(2, SAMPLES), augment=(0, 3))
         self._usual_shares: np.ndarray
 
     @abstractmethod

@@ -7,13 +7,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from isogloss.engines.classifiers import Linear, positive
+from isogloss.engines.classifiers import Linear
 from isogloss.engines.ridge import fit_ridge
 from isogloss.engines.softmax import softmax
 from isogloss.features.augment import parse_views
 from isogloss.features.encoder.pooling import STEP
 from isogloss.features.excerpt import Excerpt, View
 from isogloss.runtime.modelfile import State
+from isogloss.runtime.ranges import positive
 from isogloss.systems.encoder_system import EncoderSystem
 from isogloss.systems.protocol import LabelledExcerpts
 

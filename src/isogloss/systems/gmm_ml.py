@@ -6,14 +6,14 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from isogloss.engines.classifiers import positive
 from isogloss.engines.em import accumulate, train_gmm, variance_floor
 from isogloss.engines.gmm import Gmm, GmmBank
 from isogloss.features.cepstra import frame_times
 from isogloss.features.excerpt import Excerpt
 from isogloss.runtime.modelfile import State
+from isogloss.runtime.ranges import positive
 from isogloss.systems.acoustic import AcousticSystem
-from isogloss.systems.background import Background, LazyFrames, fit_background
+from isogloss.systems.background import Background, WarpedExcerpts, fit_background
 from isogloss.systems.protocol import LabelledExcerpts
 
 
@@ -37,12 +37,12 @@ class GmmMl(AcousticSystem):
         positive("relevance", self.relevance)
 
     def fit(self, data: LabelledExcerpts) -> None:
-        self.background, frames = fit_background(self.request(data))
-        self.bank = GmmBank(self.train_mixtures(frames, data))
+        self.background, warped = fit_background(self.request(data))
+        self.bank = GmmBank(self.train_mixtures(warped, data))
 
-    def train_mixtures(self, frames: LazyFrames, data: LabelledExcerpts) -> list[Gmm]:
+    def train_mixtures(self, warped: WarpedExcerpts, data: LabelledExcerpts) -> list[Gmm]:
         universal = self.background.gmm
-        by_class = [frames.where(data.labels == label) for label in range(len(data.classes))]
+        by_class = [warped.where(data.labels == label).frames(self.stride) for label in range(len(data.classes))]
         if self.training == "map":
             return [universal.adapted(accumulate(universal, own), self.relevance) for own in by_class]
         return [train_gmm(own, self.components, floor=variance_floor(universal), seed=data.seed) for own in by_class]

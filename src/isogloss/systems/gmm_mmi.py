@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from isogloss.engines.classifiers import positive
 from isogloss.engines.discriminative import Criterion, Objective, train_discriminatively
 from isogloss.engines.gmm import Gmm
 from isogloss.features.cepstra import HOP
-from isogloss.runtime.errors import IsoglossError
-from isogloss.systems.background import LazyFrames
+from isogloss.runtime.ranges import check_ranges, positive
+from isogloss.systems.background import WarpedExcerpts
 from isogloss.systems.gmm_ml import GmmMl
 from isogloss.systems.protocol import LabelledExcerpts
 
@@ -40,14 +39,13 @@ class GmmMmi(GmmMl):
         positive("iterations", self.iterations, most=_MOST_ITERATIONS)
         positive("scale", self.scale)
         positive("segment", self.segment, most=_LONGEST_SEGMENT)
-        if self.smoothing < 0:
-            raise IsoglossError(f"The option smoothing must be 0 or more, not {self.smoothing}.")
+        check_ranges(self, smoothing=(0, 1e6))
 
-    def train_mixtures(self, frames: LazyFrames, data: LabelledExcerpts) -> list[Gmm]:
+    def train_mixtures(self, warped: WarpedExcerpts, data: LabelledExcerpts) -> list[Gmm]:
         length = max(1, round(self.segment / HOP / self.stride))
         objective = Objective(self.criterion, self.scale, length, self.smoothing, self.equalise)
-        start = super().train_mixtures(frames, data)
+        start = super().train_mixtures(warped, data)
         mixtures, self.objectives = train_discriminatively(
-            start, frames, data.labels, objective, iterations=self.iterations
+            start, warped.frames(self.stride), data.labels, objective, iterations=self.iterations
         )
         return mixtures

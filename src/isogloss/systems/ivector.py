@@ -7,12 +7,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from isogloss.engines.classifiers import Linear, positive
+from isogloss.engines.classifiers import Linear
 from isogloss.engines.nuisance import fit_whitened_gaussians
 from isogloss.engines.total_variability import TotalVariability
 from isogloss.features.excerpt import Excerpt
 from isogloss.runtime.modelfile import State
-from isogloss.systems.acoustic import VectorSystem, centred_to_unit_length
+from isogloss.runtime.ranges import positive
+from isogloss.systems.acoustic import StatisticsSystem, centred_to_unit_length
 from isogloss.systems.background import Background
 from isogloss.systems.protocol import LabelledExcerpts
 
@@ -21,7 +22,7 @@ _MOST_ITERATIONS = 100
 
 
 @dataclass
-class Ivector(VectorSystem):
+class Ivector(StatisticsSystem):
     """`factors` is the i-vector's size, and `shrinkage=1` switches the within-class covariance normalisation off."""
 
     factors: int = 100

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isogloss.engines.classifiers import Boosting
+from isogloss.engines.boosting import Boosting
+from isogloss.runtime.ranges import check_ranges
 from isogloss.systems.mfcc_vectors import VectorSystem
 from isogloss.systems.protocol import LabelledExcerpts
-from isogloss.systems.ranges import check_ranges
 
 
 @dataclass(kw_only=True)

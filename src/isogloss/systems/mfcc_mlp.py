@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from isogloss.engines.network import Activation, Dense, Dropout, Layer, Network
+from isogloss.runtime.ranges import check_ranges
 from isogloss.systems.mfcc_networks import Neural
 from isogloss.systems.mfcc_vectors import VectorSystem
 from isogloss.systems.protocol import LabelledExcerpts
-from isogloss.systems.ranges import check_ranges
 
 
 @dataclass(kw_only=True)

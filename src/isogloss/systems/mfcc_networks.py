@@ -13,9 +13,9 @@ from isogloss.engines.network.training import Augment
 from isogloss.engines.pieces import Pieces
 from isogloss.features.excerpt import Excerpt
 from isogloss.runtime.modelfile import State
+from isogloss.runtime.ranges import check_ranges
 from isogloss.systems.mfcc_pieces import PieceSystem
 from isogloss.systems.protocol import LabelledExcerpts
-from isogloss.systems.ranges import check_ranges
 
 _CHECK_FOLDS = 8
 
@@ -56,7 +56,7 @@ class Neural(PieceSystem):
             labels = data.labels[owners[excerpts[owners]]]
             return Examples(take(excerpts[owners]), labels, balanced_weights(labels))
 
-        split = next(data.inner_splits(_CHECK_FOLDS), None) if self.patience else None
+        split = data.inner_split(_CHECK_FOLDS) if self.patience else None
         return train_network(
             self.layers(),
             len(data.classes),

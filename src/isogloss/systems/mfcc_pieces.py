@@ -15,8 +15,8 @@ from isogloss.features.descriptions import DESCRIPTIONS, describe_frames
 from isogloss.features.excerpt import Excerpt, View
 from isogloss.features.store import Feature
 from isogloss.runtime.errors import IsoglossError
+from isogloss.runtime.ranges import check_ranges
 from isogloss.systems.protocol import LabelledExcerpts, System
-from isogloss.systems.ranges import check_ranges
 
 _PIECES_A_BATCH = 128
 _FRAMES_A_PROBE = 15

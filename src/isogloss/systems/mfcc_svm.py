@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isogloss.engines.classifiers import Svm
+from isogloss.engines.svm import Svm
 from isogloss.runtime.errors import IsoglossError
+from isogloss.runtime.ranges import check_ranges
 from isogloss.systems.mfcc_vectors import VectorSystem
 from isogloss.systems.protocol import LabelledExcerpts
-from isogloss.systems.ranges import check_ranges
 
 _MOST_PIECES = 20_000  # The time to fit grows with their square.
 

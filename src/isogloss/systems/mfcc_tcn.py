@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from isogloss.engines.network import Activation, BatchNorm, Conv, Dense, Dropout, Layer, Residual, Statistics
+from isogloss.runtime.ranges import check_ranges
 from isogloss.systems.mfcc_networks import SequenceSystem
-from isogloss.systems.ranges import check_ranges
 
 
 @dataclass(kw_only=True)

@@ -7,8 +7,9 @@ import numpy as np
 
 from isogloss.engines.lattice_counts import ORDER, Trigrams, stack_counts
 from isogloss.engines.ngram import decode
-from isogloss.engines.ngram_classes import NO_FOLD, ClassNgrams, Training
+from isogloss.engines.ngram_classes import ClassNgrams, Training
 from isogloss.engines.score_weights import ScoreWeights
+from isogloss.engines.splits import NO_FOLD
 from isogloss.phonetics.phonotactics import Tokeniser
 from isogloss.runtime.modelfile import State
 from isogloss.systems.phonotactic import Phonotactic
@@ -22,9 +23,7 @@ class PhoneNgrams(Phonotactic):
     anti: bool = True
 
     def fit(self, data: LabelledExcerpts) -> None:
-        fold_of = np.full(len(data), NO_FOLD)
-        for fold, (fitted_on, _) in enumerate(data.inner_splits()):
-            fold_of[~fitted_on] = fold
+        fold_of = data.inner_folds()
         self.ngrams: list[ClassNgrams] = []
         scores, lengths = [], []
         for tokeniser in self.tokenisers:

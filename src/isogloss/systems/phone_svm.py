@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isogloss.engines.classifiers import Linear, positive
+from isogloss.engines.classifiers import Linear
 from isogloss.engines.lattice_counts import Trigrams
 from isogloss.engines.ngram_vectors import NgramVectors
 from isogloss.runtime.modelfile import State
+from isogloss.runtime.ranges import positive
 from isogloss.systems.phonotactic import ParallelPhonotactic
 from isogloss.systems.protocol import LabelledExcerpts
 

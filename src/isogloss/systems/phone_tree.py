@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isogloss.engines.classifiers import positive
 from isogloss.engines.lattice_counts import ORDER, Trigrams, stack_counts
 from isogloss.engines.ngram import decode
 from isogloss.engines.ngram_tree import HistoryTrees
 from isogloss.runtime.modelfile import State
+from isogloss.runtime.ranges import positive
 from isogloss.systems.phonotactic import ParallelPhonotactic
 from isogloss.systems.protocol import LabelledExcerpts
 

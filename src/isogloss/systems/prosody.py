@@ -10,8 +10,8 @@ from isogloss.features.excerpt import Excerpt
 from isogloss.features.prosody import PROSODY
 from isogloss.features.store import Feature
 from isogloss.runtime.modelfile import State
+from isogloss.runtime.ranges import check_ranges
 from isogloss.systems.protocol import LabelledExcerpts, System
-from isogloss.systems.ranges import check_ranges
 
 _FARTHEST = 4.0  # Standard deviations. One wild measure, such as a minute's pause, must not decide alone.
 

@@ -1,7 +1,7 @@
 """What every system is, and what a system may offer beyond its scores."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Protocol, cast, runtime_checkable
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from isogloss.corpus.audio import Seconds
 from isogloss.engines.classifiers import balanced_weights
-from isogloss.engines.splits import assign_folds
+from isogloss.engines.splits import NO_FOLD, assign_folds
 from isogloss.features.excerpt import Excerpt, View
 from isogloss.features.store import Feature
 from isogloss.runtime.modelfile import State
@@ -42,17 +42,21 @@ class LabelledExcerpts:
         """Weights with mean 1 under which the classes weigh equally."""
         return balanced_weights(self.labels)
 
-    def inner_splits(self, folds: int = 4) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Masks of excerpts to fit on and of original excerpts to check on, split by unit. A search takes the first.
-
-        A class with one unit is always fitted on, so there may be no split at all.
-        """
+    def inner_folds(self, folds: int = 4) -> np.ndarray:
+        """Each excerpt's fold in a split by unit. The units of a class with only one get `NO_FOLD`."""
         fold_of = assign_folds(self.labels, self.units, folds, self.seed)
         for label in np.unique(self.labels):
             if len(np.unique(fold_of[self.labels == label])) == 1:
-                fold_of[np.isin(self.units, self.units[self.labels == label])] = -1
-        for fold in np.unique(fold_of[fold_of >= 0]):
-            yield fold_of != fold, (fold_of == fold) & self.is_original
+                fold_of[np.isin(self.units, self.units[self.labels == label])] = NO_FOLD
+        return fold_of
+
+    def inner_split(self, folds: int = 4) -> tuple[np.ndarray, np.ndarray] | None:
+        """Masks of excerpts to fit on and of original excerpts to check on, if any unit can be held out."""
+        fold_of = self.inner_folds(folds)
+        if (fold_of == NO_FOLD).all():
+            return None
+        held_out = fold_of == fold_of[fold_of != NO_FOLD].min()
+        return ~held_out, held_out & self.is_original
 
 
 class System(ABC):

@@ -6,12 +6,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from isogloss.engines.classifiers import Linear, positive
+from isogloss.engines.classifiers import Linear
 from isogloss.engines.nuisance import fit_projected_ridge
 from isogloss.features.excerpt import Excerpt
 from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.modelfile import State
-from isogloss.systems.acoustic import VectorSystem, centred_to_unit_length
+from isogloss.runtime.ranges import check_ranges, positive
+from isogloss.systems.acoustic import StatisticsSystem, centred_to_unit_length
 from isogloss.systems.background import Background
 from isogloss.systems.protocol import LabelledExcerpts
 
@@ -20,7 +21,7 @@ _PRIOR_FRAMES = 2
 
 
 @dataclass
-class Supervector(VectorSystem):
+class Supervector(StatisticsSystem):
     """`nuisance` is the number of directions to project out, and `penalty` the ridge of the classifier."""
 
     nuisance: int = 8
@@ -34,8 +35,7 @@ class Supervector(VectorSystem):
     def __post_init__(self) -> None:
         super().__post_init__()
         positive("penalty", self.penalty)
-        if self.nuisance < 0:
-            raise IsoglossError(f"The option nuisance must be 0 or more, not {self.nuisance}.")
+        check_ranges(self, nuisance=(0, _MOST_EXCERPTS))
 
     def fit(self, data: LabelledExcerpts) -> None:
         if len(data) > _MOST_EXCERPTS:

@@ -15,7 +15,7 @@ from isogloss.corpus.audio import Audio
 from isogloss.corpus.corpus import Corpus
 from isogloss.study.audit import confounds, screen
 from isogloss.study.audit.contrasts import _chance, contrasts
-from isogloss.study.audit.people import speaker_key
+from isogloss.study.audit.people import speaker_key, speakers_cross_labels
 from isogloss.study.audit.profile import profile_rows
 from tests.corpus.media import RATE, babble, encode
 
@@ -90,6 +90,12 @@ def test_copies_are_found_and_kept_in_one_fold(clean, voices, tmp_path):
 def test_real_takes_of_one_syllable_are_not_copies(data):
     corpus = Corpus.read(data / "corpora/mandarin", where=["speaker=swac1", "text=nou,mou,zhan,zan"])
     assert screen(corpus, "tone").together == []
+
+
+def test_tones_are_no_conflict_where_most_speakers_have_one_token():
+    speakers = pd.Series([*"aabbccddee", *"fghijklmnop"])
+    assert speakers_cross_labels(speakers, pd.Series([*"1212121211", *"1" * 11]))
+    assert not speakers_cross_labels(speakers[8:], pd.Series([*"1212121212", *"1" * 11])[8:])
 
 
 def test_speakers_and_labels(clean):

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from isogloss.api.articulation.training import protect, read_design, usable_speech
-from isogloss.api.outcomes import outcome_table
+from isogloss.api.articulation.training import read_design, usable_speech
+from isogloss.api.outcomes import outcome_table, table_files, write_tables
 from isogloss.corpus.corpus import Corpus, Where
 from isogloss.phonetics.aligner import Aligner
 from isogloss.phonetics.articulation.comparison import errors_by_row, shuffled
@@ -20,11 +20,9 @@ from isogloss.runtime.errors import IsoglossError
 from isogloss.runtime.files import PathLike
 from isogloss.runtime.parallel import using
 from isogloss.runtime.progress import log
-from isogloss.runtime.spreadsheet import write_csv
 from isogloss.study.intervals import FEWEST_UNITS, resample_units
 
 _HELD_OUT = 0.2
-_TABLES = ("comparison", "recordings")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +64,7 @@ def compare_articulation(
     designs[str(first)] = read_design("articulatory", first, rules, parameters)
     rows = Corpus.read(corpus, where=where, speakers=speakers, tier=tier)
     if output is not None:
-        protect(rows, [Path(output) / f"{name}.csv" for name in _TABLES], first, *others, rules, lexicon)
+        rows.protect(*table_files(output, Comparison), beside=[first, *others, rules, lexicon])
     parts = _parts(rows, test, seed)
     aligner = Aligner.create(language, lexicon)
     tables = []
@@ -91,8 +89,7 @@ def compare_articulation(
         pd.DataFrame(tables).sort_values("test", kind="stable"), pd.concat(recordings, ignore_index=True)
     )
     if output is not None:
-        for name in _TABLES:
-            write_csv(Path(output) / f"{name}.csv", getattr(result, name))
+        write_tables(output, result)
     return result
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from isogloss.api.articulation.training import protect
-from isogloss.api.outcomes import outcome_table, place, table_of
+from isogloss.api.outcomes import outcome_table, place, table_files, table_of, write_tables
 from isogloss.corpus.corpus import Corpus, Where
 from isogloss.corpus.segment import Segment
 from isogloss.features.excerpt import Excerpt
@@ -22,13 +21,11 @@ from isogloss.phonetics.articulation.speech import CEPSTRA
 from isogloss.phonetics.articulation.words import WordDecoder, plain_words, read_language_model
 from isogloss.phonetics.grids import GridFolder, Turn
 from isogloss.phonetics.recogniser.errors import edit_distance
-from isogloss.phonetics.sidecar import transcript_of
+from isogloss.phonetics.sidecar import has_transcript, transcript_of
 from isogloss.runtime.errors import RowError
 from isogloss.runtime.files import PathLike
 from isogloss.runtime.parallel import parallel_map, using
-from isogloss.runtime.spreadsheet import write_csv
 
-_TABLES = ("recordings", "phones", "words")
 _COUNTS = ["reference_phones", "phone_errors", "reference_words", "word_errors"]
 
 Heard = tuple[list[TimedWord], list[TimedPhone]]
@@ -79,7 +76,7 @@ def decode_articulation(
     rows = Corpus.read(corpus, where=where, speakers=speakers, tier=tier, every_turn=not isinstance(corpus, Corpus))
     grids = None if output is None else GridFolder(rows, Path(output), overwrite)
     if grids is not None:
-        protect(rows, [grids.folder / f"{name}.csv" for name in _TABLES], model, language_model, lexicon)
+        rows.protect(*table_files(grids.folder, DecodedArticulation), beside=[model, language_model, lexicon])
     aligner = Aligner.create(loaded.language, lexicon)
     words = (
         None
@@ -91,7 +88,7 @@ def decode_articulation(
         usable = {index: row for index, row in enumerate(rows.segments) if index not in failures}
         decode = partial(_decode, PhoneDecoder.create(loaded), words)
         heard = dict(zip(usable, parallel_map(decode, list(usable.values()), description="Decoding"), strict=True))
-        texts = {index: text for index, row in usable.items() if (text := _transcript(row))}
+        texts = {index: transcript_of(row) for index, row in usable.items() if has_transcript(row)}
         references = dict(zip(texts, aligner.align_all([usable[index] for index in texts]), strict=True))
     counts = pd.DataFrame(index=range(len(rows)), columns=_COUNTS, dtype="Int64")
     for index, reference in references.items():
@@ -107,21 +104,13 @@ def decode_articulation(
         table_of(((*place(usable[at], word), word.text) for at in heard for word in heard[at][0]), "word"),
     )
     if grids is not None:
-        for name in _TABLES:
-            write_csv(grids.folder / f"{name}.csv", getattr(result, name))
+        write_tables(grids.folder, result)
     return result
 
 
 def _decode(phones: PhoneDecoder, words: WordDecoder | None, row: Segment) -> Heard:
     cepstra = CEPSTRA.of(Excerpt(row))["cepstra"]
     return [] if words is None else words.decode(cepstra), phones.decode(cepstra)
-
-
-def _transcript(row: Segment) -> str | None:
-    try:
-        return transcript_of(row)
-    except RowError:
-        return None
 
 
 def _phone_counts(

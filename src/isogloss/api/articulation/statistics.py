@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from isogloss.api.articulation.training import protect, usable_speech
-from isogloss.api.outcomes import outcome_table
+from isogloss.api.articulation.training import usable_speech
+from isogloss.api.outcomes import outcome_table, table_files, write_tables
 from isogloss.corpus.corpus import Corpus, Where
 from isogloss.features.cepstra import HOP
 from isogloss.phonetics.aligner import Aligner
@@ -22,10 +22,7 @@ from isogloss.phonetics.articulation.tidy import overlap_table
 from isogloss.phonetics.grids import GridFolder, Turn
 from isogloss.runtime.files import PathLike
 from isogloss.runtime.parallel import parallel_map, using
-from isogloss.runtime.spreadsheet import write_csv
 from isogloss.study import coarticulation
-
-_TABLES = ("overlaps", "summary", "contrasts", "contexts", "order", "speakers", "recordings")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +62,8 @@ def articulation_stats(
     groups = ["all"] * len(rows) if by is None else rows.column(by).tolist()
     grids = None if output is None else GridFolder(rows, Path(output), overwrite)
     if grids is not None:
-        protect(rows, [grids.folder / name for name in ("report.html", *map("{}.csv".format, _TABLES))], model, lexicon)
+        files = table_files(grids.folder, ArticulationStats)
+        rows.protect(grids.folder / "report.html", *files, beside=[model, lexicon])
     with using(jobs):
         speech, used, failures = usable_speech(rows, Aligner.create(gauge.model.language, lexicon))
         single_rows = [speech[row : row + 1] for row in range(len(speech))]
@@ -79,9 +77,8 @@ def articulation_stats(
     if grids is not None:
         from isogloss.report.articulation import write_stats_page
 
-        for name in _TABLES:
-            write_csv(grids.folder / f"{name}.csv", getattr(result, name))
-        write_stats_page(grids.folder / "report.html", {name: getattr(result, name) for name in _TABLES})
+        write_tables(grids.folder, result)
+        write_stats_page(grids.folder / "report.html", vars(result))
     return result
 
 

@@ -1,6 +1,5 @@
 """Training an articulatory model, or a conventional one, on a transcribed corpus."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
@@ -16,7 +15,7 @@ from isogloss.phonetics.articulation.rules import read_rules
 from isogloss.phonetics.articulation.speech import Speech
 from isogloss.phonetics.articulation.training import Design, train_model
 from isogloss.runtime.errors import IsoglossError, RowError
-from isogloss.runtime.files import PathLike, check_writable
+from isogloss.runtime.files import PathLike
 from isogloss.runtime.parallel import using
 
 
@@ -51,7 +50,7 @@ def train_articulation(
     design = read_design(kind, features, rules, parameters)
     rows = Corpus.read(corpus, where=where, speakers=speakers, tier=tier)
     if output is not None:
-        protect(rows, [output], features, rules, lexicon)
+        rows.protect(output, beside=[features, rules, lexicon])
     aligner = Aligner.create(language, lexicon)
     with using(jobs):
         speech, _, failures = usable_speech(rows, aligner)
@@ -75,10 +74,3 @@ def usable_speech(rows: Corpus, aligner: Aligner) -> tuple[Speech, list[int], di
     if not used:
         raise IsoglossError(f"No row of {rows.name} can be used. {rows.segments[0].name}: {failures[0]}.")
     return speech, used, failures
-
-
-def protect(rows: Corpus, outputs: Sequence[PathLike], *inputs: object) -> None:
-    """Refuse outputs that would replace a file of the corpus, or any of `inputs` that is a file."""
-    rows.protect(*outputs)
-    for output in outputs:
-        check_writable(output, inputs=[source for source in inputs if isinstance(source, str | os.PathLike)])

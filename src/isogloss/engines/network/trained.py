@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 import numpy as np
 
 from isogloss.engines.network.layers import Layer, Shape, shapes_through
-from isogloss.runtime.cache import Arrays
-from isogloss.runtime.modelfile import State
+from isogloss.runtime.cache import Arrays, cache_folder, digest
+from isogloss.runtime.files import atomic
+from isogloss.runtime.modelfile import State, state_digest
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 _VALUES_A_BATCH = 1 << 18
+_GRAPH_REVISION = 1
 
 
 class Rows(Protocol):
@@ -35,7 +37,8 @@ class Epoch(NamedTuple):
 class Network:
     """Examples of shape `example` are standardised by `mean` and `scale`, and go through `layers`.
 
-    The last layer gives a logit for each class, or with two classes only the second one's.
+    The last layer gives a logit for each class, or with two classes only the second one's. With `keeps_graph`, the
+    graph is built once and cached: importing what builds it takes longer than aligning a minute of speech.
     """
 
     example: Shape
@@ -44,6 +47,7 @@ class Network:
     layers: tuple[Layer, ...]
     weights: list[Arrays]
     history: list[Epoch]
+    keeps_graph: bool = False
     _sessions: dict[int, "InferenceSession"] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -83,13 +87,23 @@ class Network:
         return np.concatenate(outputs)
 
     def _open(self, depth: int) -> "InferenceSession":
-        from isogloss.runtime.graph import GraphBuilder
         from isogloss.runtime.inference import open_session
+
+        if not self.keeps_graph:
+            return open_session(self._graph(depth))
+        path = cache_folder() / "encoders" / f"{digest(state_digest(self.state()), depth, _GRAPH_REVISION)}.onnx"
+        if not path.exists():
+            with atomic(path) as scratch:
+                scratch.write_bytes(self._graph(depth))
+        return open_session(path)
+
+    def _graph(self, depth: int) -> bytes:
+        from isogloss.runtime.graph import GraphBuilder
 
         graph, value = GraphBuilder(), "input"
         for layer, arrays in zip(self.layers[:depth], self.weights, strict=False):
             value = layer.emit(graph, value, {name: array.astype(np.float32) for name, array in arrays.items()})
-        return open_session(graph.finish({"input": ["batch", *self.example[::-1]]}, {"output": value}))
+        return graph.finish({"input": ["batch", *self.example[::-1]]}, {"output": value})
 
     def state(self) -> State:
         return {

@@ -13,7 +13,7 @@ from isogloss.features.cepstra import HOP
 from isogloss.phonetics.aligner.hearing import Hearing
 from isogloss.phonetics.alignment import Alignment, TimedWord
 from isogloss.phonetics.recogniser import Recogniser
-from isogloss.phonetics.recogniser.bootstrap import Utterances
+from isogloss.phonetics.recogniser.bootstrap import utterances
 from isogloss.phonetics.recogniser.inventory import STATES, Inventory
 from isogloss.phonetics.recogniser.model import MOST_PHONES
 from isogloss.phonetics.recogniser.rows import row_spectra
@@ -53,7 +53,7 @@ def adapt(recogniser: Recogniser, aligned: Sequence[tuple[Segment, Alignment]]) 
     first = HmmStatistics(flat.mixture_statistics(emissions, frames, np.ones(len(frames))), totals, totals * flat.stay)
     transcripts = [[Word(word.text, (word.pronunciation,)) for word in words] for _, words, _ in phrases]
     mixtures, _ = baum_welch(
-        flat.updated(first), Utterances(inventory, transcripts, spectra), _COMPONENTS, beam=60, scale=0.3
+        flat.updated(first), utterances(inventory, transcripts, spectra), _COMPONENTS, beam=60, scale=0.3
     )
     return Hearing(recogniser, inventory, mixtures)
 

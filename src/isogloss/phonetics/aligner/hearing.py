@@ -62,7 +62,7 @@ class Hearing:
         """
         scores = log_posteriors - self.recogniser.log_priors
         if self.mixtures is not None:
-            bank = self.mixtures.bank(np.arange(self.filler))
+            bank = self.mixtures.bank
             scores = scores[:, self.columns] + _MIXTURE_WEIGHT * bank.log_likelihoods(cepstral_frames(spectra))
             filler_cost *= 1 + 2 * _MIXTURE_WEIGHT  # The mixtures widen the gaps between states.
         filler = np.maximum(scores.max(axis=1) - filler_cost, scores[:, :STATES].max(axis=1) - _FILLER_SILENCE_COST)

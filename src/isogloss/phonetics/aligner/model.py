@@ -15,6 +15,7 @@ from isogloss.phonetics.aligner.hearing import Hearing
 from isogloss.phonetics.aligner.pieces import cut_into_pieces
 from isogloss.phonetics.aligner.placing import Placement, place, place_piece
 from isogloss.phonetics.alignment import Alignment, TimedPhone, TimedWord
+from isogloss.phonetics.espeak import is_english
 from isogloss.phonetics.recogniser import Recogniser
 from isogloss.phonetics.recogniser.inventory import require_time
 from isogloss.phonetics.recogniser.rows import prepare_spectra, row_spectra
@@ -22,7 +23,7 @@ from isogloss.phonetics.recogniser.spectra import SPECTRA, spectra_of
 from isogloss.phonetics.sidecar import transcript_of
 from isogloss.phonetics.transcript import Pronouncer, Word
 from isogloss.runtime import cache
-from isogloss.runtime.errors import RowError
+from isogloss.runtime.errors import RowError, attempt
 from isogloss.runtime.files import PathLike
 from isogloss.runtime.parallel import parallel_map
 
@@ -42,8 +43,7 @@ class Aligner:
     def create(cls, language: str, lexicon: PathLike | None = None, recogniser: PathLike | None = None) -> "Aligner":
         """By default English gets the recogniser `en`, and every other language, and `ipa`, gets `multi`."""
         pronouncer = Pronouncer.create(language, lexicon)
-        is_english = language.lower().replace("_", "-").partition("-")[0] == "en"
-        loaded = Recogniser.load(recogniser or ("en" if is_english else "multi"))
+        loaded = Recogniser.load(recogniser or ("en" if is_english(language) else "multi"))
         return cls(pronouncer, Hearing(loaded, loaded.inventory))
 
     def align(self, audio: Audio, text: str) -> Alignment:
@@ -53,7 +53,7 @@ class Aligner:
 
     def align_all(self, segments: Sequence[Segment]) -> list[Alignment | RowError]:
         """Each row's alignment or the reason for none, in parallel and through the cache."""
-        transcripts = [self._words(segment) for segment in segments]
+        transcripts = [attempt(self._words, segment) for segment in segments]
         outcomes: dict[int, Alignment | RowError] = dict(prepare_spectra(segments))
         rows = {}
         for index, words in enumerate(transcripts):
@@ -61,7 +61,7 @@ class Aligner:
                 outcomes.setdefault(index, words)
             elif index not in outcomes:
                 rows[index] = (segments[index], words)
-        aligned = parallel_map(partial(_align_row, self.hearing), list(rows.values()), description="Aligning")
+        aligned = parallel_map(partial(attempt, _align_row, self.hearing), list(rows.values()), description="Aligning")
         outcomes |= zip(rows, aligned, strict=True)
         return [outcomes[index] for index in range(len(segments))]
 
@@ -71,22 +71,16 @@ class Aligner:
         hearing = adapt(self.hearing.recogniser, aligned)
         return None if hearing is None else Aligner(self.pronouncer, hearing)
 
-    def _words(self, segment: Segment) -> list[Word] | RowError:
-        try:
-            return self.pronouncer.words(transcript_of(segment))
-        except RowError as error:
-            return error.with_traceback(None)
+    def _words(self, segment: Segment) -> list[Word]:
+        return self.pronouncer.words(transcript_of(segment))
 
 
-def _align_row(hearing: Hearing, row: tuple[Segment, list[Word]]) -> Alignment | RowError:
+def _align_row(hearing: Hearing, row: tuple[Segment, list[Word]]) -> Alignment:
     segment, words = row
     phones = [[variant.phones for variant in word.variants] for word in words]
     key = cache.digest("alignment", _REVISION, hearing.digest, SPECTRA.key_for(Excerpt(segment)), phones)
-    try:
-        if (found := cache.get(key)) is None:
-            cache.put(key, found := _search(hearing, row_spectra(segment), words)._asdict())
-    except RowError as error:
-        return error.with_traceback(None)
+    if (found := cache.get(key)) is None:
+        cache.put(key, found := _search(hearing, row_spectra(segment), words)._asdict())
     return _alignment(words, Placement(**found))
 
 

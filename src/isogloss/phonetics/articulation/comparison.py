@@ -10,13 +10,14 @@ from isogloss.phonetics import arpabet
 from isogloss.phonetics.articulation.decoding import PhoneDecoder
 from isogloss.phonetics.articulation.featureset import SILENCE, FeatureSet
 from isogloss.phonetics.articulation.speech import Speech
+from isogloss.phonetics.espeak import is_english
 from isogloss.phonetics.recogniser.errors import edit_distance
 from isogloss.runtime.parallel import parallel_map
 
 
 def phone_errors(reference: Sequence[str], heard: Sequence[str], language: str) -> int:
     """Substitutions, insertions and deletions. English is counted on its 39 phones."""
-    if language.lower().replace("_", "-").partition("-")[0] == "en":
+    if is_english(language):
         reference, heard = ([arpabet.fold(phone) for phone in phones] for phones in (reference, heard))
     return edit_distance(reference, heard)
 

@@ -1,7 +1,7 @@
 """The recogniser: the networks' posteriors, divided by priors, are the emission scores of three-state phones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -73,7 +73,8 @@ class Recogniser:
     @classmethod
     def restore(cls, state: State) -> "Recogniser":
         arrays = (state[name] for name in ("log_priors", "stay", "trigrams"))
-        return cls(Inventory(tuple(state["phones"])), Network.restore(state["network"]), *arrays)
+        network = replace(Network.restore(state["network"]), keeps_graph=True)
+        return cls(Inventory(tuple(state["phones"])), network, *arrays)
 
     @cached_property
     def digest(self) -> str:

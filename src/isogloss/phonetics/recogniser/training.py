@@ -15,7 +15,7 @@ from isogloss.features.augment import noise, telephone
 from isogloss.features.excerpt import Excerpt, View
 from isogloss.features.level import SPEECH_RATE
 from isogloss.features.store import Feature, extract
-from isogloss.phonetics.recogniser.bootstrap import Utterances, flat_start, frame_labels
+from isogloss.phonetics.recogniser.bootstrap import flat_start, frame_labels, utterances
 from isogloss.phonetics.recogniser.context import REACH, STEP, hidden_layers
 from isogloss.phonetics.recogniser.distortion import MARGIN, DistortedContexts
 from isogloss.phonetics.recogniser.errors import classify, edit_distance
@@ -101,12 +101,9 @@ def train_recogniser(
         counts, least=min(_LEAST_TOKENS, int(_LEAST_SHARE * counts.total())), most=most_phones
     )
     log.info("Aligning %d rows with %d phones from a flat start.", len(usable), len(inventory.phones) - 1)
-    mixtures = flat_start(
-        Utterances(
-            inventory, [transcripts[row] for row in heard], SPECTRA.over([excerpts[row] for row in heard], "spectra")
-        )
-    )
-    labels = frame_labels(mixtures, Utterances(inventory, transcripts, SPECTRA.over(excerpts, "spectra")))
+    spectra = SPECTRA.over([excerpts[row] for row in heard], "spectra")
+    mixtures = flat_start(inventory, [transcripts[row] for row in heard], spectra)
+    labels = frame_labels(mixtures, utterances(inventory, transcripts, SPECTRA.over(excerpts, "spectra")))
     learnt, tested = ([(excerpts[row], labels[row]) for row in part] for part in (heard, np.flatnonzero(held)))
 
     examples = _examples(learnt, seed)

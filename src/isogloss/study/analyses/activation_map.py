@@ -10,7 +10,7 @@ from isogloss.features.excerpt import Excerpt
 from isogloss.runtime.errors import RowError
 from isogloss.study.exhibit import Exhibit
 from isogloss.study.heldout import Fold, HeldOut
-from isogloss.study.scoring import compute_features, find_excerpts, window_of
+from isogloss.study.scoring import hear_rows, window_of
 from isogloss.systems.protocol import Embeds
 
 MOST_POINTS = 1000
@@ -82,15 +82,12 @@ def _prototypes(held_out: HeldOut, fold: Fold) -> tuple[Sequence[Excerpt], pd.Da
     corpus, systems = held_out.prototypes, fold.systems.values()
     if corpus is None:
         return [], None, []
-    found = dict(enumerate(find_excerpts(systems, corpus.segments)))
-    heard = {row: each.windows(window_of(systems))[0] for row, each in found.items() if not isinstance(each, RowError)}
-    rows = list(heard)
-    found |= {rows[position]: error for position, error in compute_features(systems, list(heard.values())).items()}
-    reasons = pd.Series([str(each) if isinstance(each, RowError) else "" for each in found.values()])
+    found = hear_rows(systems, corpus.segments)
+    reasons = pd.Series([str(each) if isinstance(each, RowError) else "" for each in found])
     labelled = corpus.has(held_out.label_column) or corpus.labelled_by_folder
     points = _places(corpus).assign(series=corpus.column(held_out.label_column) if labelled else "", style="prototype")
     points["series"] = points["series"].replace("", "unlabelled")
     failed = pd.concat([_places(corpus).assign(reason=reasons)[reasons != ""], corpus.skipped[["path", "reason"]]])
     table = Exhibit("prototypes-left-out", "table", "Prototypes left out", "These have no place on the map.", failed)
-    usable = [excerpt for row, excerpt in heard.items() if not reasons[row]]
+    usable = [each.windows(window_of(systems))[0] for each in found if isinstance(each, Excerpt)]
     return usable, points[reasons == ""], [table] if len(failed) else []

@@ -2,6 +2,5 @@
 
 from isogloss.study.audit.findings import Audit, Finding
 from isogloss.study.audit.passes import examine, screen
-from isogloss.study.audit.profile import profile_requests
 
-__all__ = ["Audit", "Finding", "examine", "profile_requests", "screen"]
+__all__ = ["Audit", "Finding", "examine", "screen"]

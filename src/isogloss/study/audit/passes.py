@@ -1,6 +1,6 @@
 """The two audits: the cheap one that every study runs, and the full one of `check`."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,8 @@ from isogloss.features.survey import survey
 from isogloss.runtime.errors import NoSpeechError, RowError
 from isogloss.study.audit import confounds, duplicates, files, people
 from isogloss.study.audit.findings import SEVERITIES, Audit, Finding
-from isogloss.study.audit.profile import HEARD, Profile, profile_rows
+from isogloss.study.audit.profile import HEARD, PROFILE, Profile, profile_rows
+from isogloss.systems.protocol import System
 
 MAX_CLASSES = 200
 """With more classes than this, confounds are not looked for: every pair is compared."""
@@ -20,19 +21,26 @@ MAX_CLASSES = 200
 _SHORTEST_FOR_DETECTOR: Seconds = 1.5
 
 
-def screen(corpus: Corpus, label: str | None, *, seed: int = 0) -> Audit:
-    """Every check that needs no speech detector. Rows are decoded once, and then come from the cache."""
+def screen(corpus: Corpus, label: str | None, systems: Collection[System] = (), *, seed: int = 0) -> Audit:
+    """Every check that needs no speech detector. The first pass that `systems` need shares its decoding."""
     label = label and corpus.column_name(label)
-    profiles, failures = profile_rows(corpus.segments)
+    if any(system.needs_speech for system in systems):
+        survey(corpus.segments, also=[PROFILE])
+        features = []
+    else:
+        features = [feature for system in systems for feature in system.features()]
+    profiles, failures = profile_rows(corpus.segments, features)
     return _audit(corpus, label, profiles, failures, {}, seed)
 
 
 def examine(corpus: Corpus, label: str | None, *, seed: int = 0) -> Audit:
     """Also decode every row to its end, find those with no speech, and test whether the pauses predict the label."""
     label = label and corpus.column_name(label)
+    surveyed = survey(corpus.segments, also=[PROFILE])
     profiles, failures = profile_rows(corpus.segments)
     speech: dict[int, tuple[Span, ...]] = {}
-    for row, found in zip(list(profiles), survey([corpus.segments[row] for row in profiles]), strict=True):
+    for row in list(profiles):
+        found = surveyed[row]
         if isinstance(found, RowError) and not isinstance(found, NoSpeechError):
             failures[row] = found
             del profiles[row]

@@ -48,8 +48,13 @@ def report_spellings(values: pd.Series, groups: list[list[int]], noun: str, outc
 
 
 def speakers_cross_labels(speakers: pd.Series, labels: pd.Series) -> bool:
-    """Whether most speakers have several labels, as with tones, so that it is the design and no mistake."""
-    return bool((labels.groupby(speakers).nunique() > 1).mean() > 0.5)
+    """Whether several labels a speaker are the design, as with tones, and no mistake.
+
+    A speaker with one row can have only one, so where enough others show the design, those alone are counted.
+    """
+    counts = labels.groupby(speakers).agg(["size", "nunique"])
+    repeated = counts[counts["size"] > 1]
+    return bool(((repeated if len(repeated) >= _ENOUGH_SPEAKERS else counts)["nunique"] > 1).mean() > 0.5)
 
 
 def report_speakers(corpus: Corpus) -> Iterator[Finding]:
@@ -74,11 +79,11 @@ def report_labels(corpus: Corpus, label: str, speakers: pd.Series | None, usable
         yield Finding("warning", "small-class", f"There is nothing to tell apart: {label} has fewer than two values.")
     elif speakers is not None:
         known = (labels != "") & (speakers != "")
-        yield from _report_conflicts(corpus, speakers[known], labels[known], label)
+        yield from _report_conflicts(speakers[known], labels[known], label)
         yield from _report_small_classes(speakers[known & usable], labels[known & usable], label)
 
 
-def _report_conflicts(corpus: Corpus, speakers: pd.Series, labels: pd.Series, label: str) -> Iterator[Finding]:
+def _report_conflicts(speakers: pd.Series, labels: pd.Series, label: str) -> Iterator[Finding]:
     torn = labels.groupby(speakers).transform("nunique") > 1
     if torn.any() and not speakers_cross_labels(speakers, labels):
         names = [f"'{speaker}' has {listed(own.unique())}" for speaker, own in labels[torn].groupby(speakers[torn])]

@@ -11,10 +11,11 @@ from isogloss.corpus.segment import Segment
 from isogloss.features.excerpt import Excerpt
 from isogloss.features.spectrum import band_energies, hann, power_spectrum, split_frames
 from isogloss.features.store import Feature, extract
+from isogloss.features.survey import LONGEST_IN_MEMORY
 from isogloss.runtime.cache import Arrays
 from isogloss.runtime.errors import RowError
 
-HEARD: Seconds = 120.0
+HEARD: Seconds = LONGEST_IN_MEMORY
 """Only this much of a row, from its start, is measured."""
 
 _RATE, _FRAME, _HOP = 8_000, 512, 128
@@ -107,11 +108,6 @@ def _bandwidth(audio: Audio, times: np.ndarray) -> float:
     return float((2 + np.flatnonzero(spectrum >= spectrum.max() - _BANDWIDTH_RANGE_DB)[-1]) * audio.rate / size)
 
 
-def profile_requests(segments: Sequence[Segment]) -> list[tuple[Sequence[Feature], Excerpt]]:
-    """What the audit will ask `extract` for. Add them to another call, and both share one pass of decoding."""
-    return [([PROFILE], head[0]) for head in map(_head, segments) if not isinstance(head, RowError)]
-
-
 def _head(segment: Segment) -> tuple[Excerpt, Seconds] | RowError:
     try:
         duration = decoding.duration_of(segment)
@@ -120,14 +116,21 @@ def _head(segment: Segment) -> tuple[Excerpt, Seconds] | RowError:
     return Excerpt(segment if duration <= HEARD else replace(segment, end=segment.start + HEARD)), duration
 
 
-def profile_rows(segments: Sequence[Segment]) -> tuple[dict[int, Profile], dict[int, RowError]]:
-    """By position: the profile of each row that can be read, and the reason for each other one."""
+def profile_rows(
+    segments: Sequence[Segment], also: Sequence[Feature] = ()
+) -> tuple[dict[int, Profile], dict[int, RowError]]:
+    """By position: the profile of each row that can be read, and the reason for each other one.
+
+    The features in `also` share the decoding. If they fail, that is for whoever needs them to report.
+    """
     heads = dict(enumerate(map(_head, segments)))
     failures = {row: head for row, head in heads.items() if isinstance(head, RowError)}
     readable = {row: head for row, head in heads.items() if not isinstance(head, RowError)}
     rows = list(readable)
-    failed = extract([([PROFILE], excerpt) for excerpt, _ in readable.values()], description="Checking recordings")
-    failures |= {rows[position]: error for position, error in failed.items()}
+    wanted: list[tuple[Sequence[Feature], Excerpt]] = [([PROFILE], excerpt) for excerpt, _ in readable.values()]
+    wanted += [(also, excerpt) for excerpt, duration in readable.values() if duration <= HEARD]
+    failed = extract(wanted, description="Checking recordings")
+    failures |= {row: failed[position] for position, row in enumerate(rows) if position in failed}
     profiles = {}
     for row, (excerpt, duration) in readable.items():
         if row not in failures:

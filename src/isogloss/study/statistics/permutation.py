@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from isogloss.engines.splits import NO_FOLD
 from isogloss.runtime.parallel import parallel_map
-from isogloss.study.crossvalidation import NO_FOLD, plan_folds, score_folds
+from isogloss.study.crossvalidation import plan_folds, score_folds
+from isogloss.study.metrics import balanced_accuracy
 from isogloss.study.trials import Trials
 
 if TYPE_CHECKING:
@@ -111,9 +113,7 @@ def permute_labels(trials: Trials, speakers: np.ndarray) -> dict[str, Any] | Non
 
 
 def _balanced_accuracy(trials: Trials, labels: np.ndarray) -> float:
-    labels, best = labels[trials.known], trials.decisions.best[trials.known]
-    rows, right = np.bincount(labels), np.bincount(labels, labels == best)
-    return float(np.mean(right[rows > 0] / rows[rows > 0]))
+    return balanced_accuracy(labels[trials.known], trials.decisions.best[trials.known])
 
 
 def _outcome(trials: Trials, accuracies: Iterable[float | None], *, refitted: bool) -> dict[str, Any] | None:

@@ -7,8 +7,9 @@ import pandas as pd
 
 from isogloss.engines.kernel_machine import KernelMachine
 from isogloss.features.contour_vectors import pitchless_vectors, tempo_vectors
-from isogloss.study.analyses.tones.tokens import HeardTokens, balanced_accuracy
+from isogloss.study.analyses.tones.tokens import HeardTokens
 from isogloss.study.exhibit import Exhibit
+from isogloss.study.metrics import balanced_accuracy
 
 _CAPTION = (
     "Balanced accuracy over the tones that occur in each set of tokens; chance is one over their number. In a "

@@ -8,9 +8,10 @@ import pandas as pd
 
 from isogloss.features.contour_set import SAMPLES
 from isogloss.features.contour_steps import occlude
-from isogloss.study.analyses.tones.tokens import HeardTokens, balanced_accuracy
+from isogloss.study.analyses.tones.tokens import HeardTokens
 from isogloss.study.exhibit import Exhibit
 from isogloss.study.heldout import Fold
+from isogloss.study.metrics import balanced_accuracy
 from isogloss.systems.contours import HearsContours
 
 _STEP = 10

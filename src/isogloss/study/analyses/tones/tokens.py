@@ -7,7 +7,6 @@ import numpy as np
 from isogloss.features.contour_set import ContourSet
 from isogloss.features.excerpt import Excerpt
 from isogloss.study.heldout import HeldOut
-from isogloss.study.metrics import classification_figures
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,3 @@ class HeardTokens:
     @property
     def right(self) -> np.ndarray:
         return np.asarray(self.best == self.held_out.labels)
-
-
-def balanced_accuracy(labels: np.ndarray, best: np.ndarray) -> float:
-    """The mean over the classes that occur of the share found."""
-    return float(classification_figures(labels, best, np.ones((len(labels), 1)))["balanced_accuracy"][0])
