@@ -1,9 +1,8 @@
 """The aligner's accuracy, coverage, flags, speed and memory.
 
-python -m benchmarks.alignment [edges] [coverage] [swaps] [speed] [adaptation] [hour]
+python -m benchmarks.alignment [edges] [coverage] [swaps] [speed] [mfa] [adaptation] [hour]
 """
 
-import subprocess
 import sys
 import tempfile
 from dataclasses import replace
@@ -12,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import cpu_time, data_path, print_table
+from benchmarks import montreal
+from benchmarks.harness import COMMAND, cpu_time, data_path, measure, print_table
 from benchmarks.sphinx import SphinxAligner
 from isogloss import Audio, Corpus, using
 from isogloss.corpus import decoding
@@ -112,6 +112,36 @@ def speed():
     )
 
 
+def mfa():
+    """Both commands, from start to exit, on the same files and dictionary, each adapting to the speakers."""
+    montreal.train(rows_of("librispeech", "split=train"))
+    truth, lines = reference("emu-ae", "words"), []
+    corpora = {"emu-ae": rows_of("emu-ae"), "librispeech": rows_of("librispeech", "split=test")}
+    for name, rows in corpora.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            montreal.lay_out(rows, folder)
+            costs = {
+                "mfa": measure(*montreal.command("align", folder, montreal.MODEL, folder / "mfa-grids")),
+                "isogloss": measure([COMMAND, "align", folder / "corpus", *_same_terms(folder)]),
+            }
+            for aligner, cost in costs.items():
+                accuracy = [""] * 4
+                if name == "emu-ae":
+                    times = montreal.word_times(rows, folder / f"{aligner}-grids")
+                    accuracy = summary(
+                        np.concatenate([t - truth[row.name] for row, t in zip(rows, times, strict=True)]).ravel()
+                    )
+                lines.append((name, aligner, cost, *accuracy))
+    print_table(
+        ["corpus", "aligner", "CPU s / wall s / peak MB", "edges", "mean error, ms", "median", "within 25 ms"], lines
+    )
+
+
+def _same_terms(folder):
+    return "--language", "en", "--lexicon", folder / "words.dict", "--jobs", "1", "-o", folder / "isogloss-grids"
+
+
 def adaptation():
     """Against the machine-made edges that come with saa: the distance from each to our nearest, and back."""
     table = pd.read_csv(data_path("corpora", "saa", "alignments.csv.gz"))
@@ -148,33 +178,19 @@ def hour():
         flawed = parts[:40] + parts[55:120] + unspoken + parts[120:]
         for name, transcript in (("exact", parts), ("3 minutes left out, 3 unspoken minutes put in", flawed)):
             (folder / "hour.txt").write_text(" ".join(text for text, _ in transcript))
-            seconds, megabytes = _measured(
-                "align", folder / "hour.wav", "--no-adapt", "--jobs", 1, "-o", folder / "out"
-            )
+            cost = measure([COMMAND, "align", folder / "hour.wav", "--no-adapt", "--jobs", "1", "-o", folder / "out"])
             expected = np.concatenate([times for _, times in transcript])
             errors = np.abs(pd.read_csv(folder / "out" / "words.csv")[["start", "end"]].to_numpy() - expected)
-            lines.append((name, seconds, megabytes, f"{np.mean(errors[~np.isnan(expected)] < 0.05):.1%}"))
+            lines.append(
+                (name, f"{cost.cpu:.0f}", f"{cost.megabytes:.0f}", f"{np.mean(errors[~np.isnan(expected)] < 0.05):.1%}")
+            )
     print_table(
         [f"transcript of {duration / 60:.0f} minutes", "CPU seconds", "peak MB", "word edges within 50 ms"], lines
     )
 
 
-def _measured(*arguments):
-    """The CPU seconds and peak memory of a command, on Linux."""
-    program = (
-        "import atexit, pathlib, time; from isogloss.cli.app import main; "
-        "status = pathlib.Path('/proc/self/status'); "
-        "atexit.register(lambda: print(time.process_time(), status.read_text().split('VmHWM:')[1].split()[0])); main()"
-    )
-    run = subprocess.run(
-        [sys.executable, "-c", program, *map(str, arguments)], capture_output=True, text=True, check=True
-    )
-    seconds, kilobytes = run.stdout.split()[-2:]
-    return round(float(seconds)), int(kilobytes) // 1024
-
-
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (edges, coverage, swaps, speed, adaptation, hour)}
+    measures = {part.__name__: part for part in (edges, coverage, swaps, speed, mfa, adaptation, hour)}
     with using(1):
         for name in sys.argv[1:] or measures:
             measures[name]()

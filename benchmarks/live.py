@@ -1,10 +1,11 @@
-"""The timeline and the stream, with the default model, on speech that no threshold was fitted to."""
+"""The timeline and the stream, with the default model and a trained one, on speech that no threshold was fitted to."""
 
 import argparse
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import isogloss
 from benchmarks.harness import data_path, print_table
@@ -15,6 +16,7 @@ from isogloss.features.speech import detect_speech
 
 RATE = 16_000
 TURN_SECONDS = 20
+STREAM_COLUMNS = ("stream at 95%", "calls", "decided early", "right when early", "median s of speech")
 
 
 def tape(corpus, random):
@@ -72,14 +74,31 @@ def streams(classifier, corpus, count):
         calls(classifier, "the same through G.711", clips.segments, clips.column("language"), telephone),
         calls(classifier, "`saa`, not native", accented, ["en"] * len(accented)),
     ]
-    print_table(("stream at 95%", "calls", "decided early", "right when early", "median s of speech"), rows)
+    print_table(STREAM_COLUMNS, rows)
+
+
+def trained_streams(corpus, count):
+    """The model learns from two speakers in three, and the others call."""
+    speakers = pd.factorize(corpus.table["speaker"])[0]
+    classifier = isogloss.train(corpus.take(np.flatnonzero(speakers % 3)), "language", permutations=0)
+    clips = corpus.take(np.random.default_rng(0).permutation(np.flatnonzero(speakers % 3 == 0))[:count])
+    rows = [
+        calls(classifier, "trained, `targets.csv`", clips.segments, clips.column("language")),
+        calls(classifier, "the same through G.711", clips.segments, clips.column("language"), telephone),
+    ]
+    print_table(STREAM_COLUMNS, rows)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["timeline", "streams", "trained"])
     parser.add_argument("--tapes", type=int, default=3)
     parser.add_argument("--calls", type=int, default=120)
     options = parser.parse_args()
     targets = isogloss.Corpus.read(data_path("corpora/commonvoice/targets.csv"))
-    timeline(isogloss.load(), targets, options.tapes)
-    streams(isogloss.load(), targets, options.calls)
+    if "timeline" in options.parts:
+        timeline(isogloss.load(), targets, options.tapes)
+    if "streams" in options.parts:
+        streams(isogloss.load(), targets, options.calls)
+    if "trained" in options.parts:
+        trained_streams(targets, options.calls)

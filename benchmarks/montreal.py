@@ -26,14 +26,14 @@ def recording(folder, row):
     return folder / "corpus" / (row.speaker or "speaker") / f"{row.path.stem}.wav"
 
 
-def lay_out(rows, folder, *, vocabulary=()):
+def lay_out(rows, folder):
     """Write 16 kHz recordings with transcripts, a folder for each speaker, and a dictionary of their words."""
     for row in rows:
         write_wav(recording(folder, row), decoding.load(row).resampled(16_000))
         write_text(recording(folder, row).with_suffix(".lab"), " ".join(word.text for word in ENGLISH.words(row.text)))
     entries = {
         f"{word.text.lower()}\t{' '.join(map(arpabet.from_ipa, variant.phones))}\n"
-        for row in (*rows, *vocabulary)
+        for row in rows
         for word in ENGLISH.words(row.text)
         for variant in word.variants
     }
@@ -48,7 +48,7 @@ def command(action, folder, *arguments):
 
 
 def train(rows):
-    """This takes about an hour, once."""
+    """This takes 40 minutes of CPU time, once."""
     if not MODEL.exists():
         with tempfile.TemporaryDirectory() as scratch:
             lay_out(rows, Path(scratch))
@@ -57,7 +57,7 @@ def train(rows):
 
 
 def word_times(rows, folder):
-    """Each row's words' starts and ends, from the TextGrids in `folder / "out"`."""
+    """Each row's words' starts and ends, from the TextGrids under `folder`."""
     for row in rows:
-        grid = folder / "out" / recording(folder, row).relative_to(folder / "corpus").with_suffix(".TextGrid")
-        yield np.array([(start, end) for start, end, text in read_textgrid(grid).tiers[0].intervals if text])
+        grid = read_textgrid(next(folder.rglob(f"{row.path.stem}.TextGrid")))
+        yield np.array([(start, end) for start, end, text in grid.tiers[0].intervals if text])

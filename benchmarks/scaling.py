@@ -1,23 +1,17 @@
 """Every command and its Python twin, in a fresh process with an empty cache: start-up, growth, cores and memory."""
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 import wave
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 import isogloss
-from benchmarks.harness import data_path, print_table
+from benchmarks.harness import COMMAND, data_path, measure, print_table
 from isogloss.corpus.decoding import load
-from isogloss.runtime.cache import cache_folder
 
-COMMAND = str(Path(sys.executable).with_name("isogloss"))
 TINY = "embedding:encoder=whisper-tiny"
 
 # For each job: its corpus, its command and its twin. Jobs that need several speakers have no run on one clip.
@@ -78,29 +72,6 @@ CORPORA = {
     "english": ("librispeech/manifest.csv", "split=test", 8),
     "tones": ("cantonese/manifest.csv", None, 100),
 }
-
-
-class Cost(NamedTuple):
-    cpu: float
-    wall: float
-    megabytes: float
-
-    def __str__(self):
-        return f"{self.cpu:.1f} / {self.wall:.1f} / {self.megabytes:.0f}"
-
-
-def measure(arguments):
-    """What a process and its children cost. Only the built encoders are kept from the cache."""
-    with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile("w+") as errors:
-        Path(cache, "encoders").symlink_to(cache_folder() / "encoders")
-        start = time.perf_counter()
-        environment = os.environ | {"ISOGLOSS_CACHE": cache}
-        process = subprocess.Popen(arguments, env=environment, stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, 1):
-            errors.seek(0)
-            sys.exit(f"{arguments} failed: {errors.read()}")
-        return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 
 def manifest(folder, name, times):
