@@ -35,10 +35,11 @@ def rasta(features: np.ndarray) -> np.ndarray:
     return filtered
 
 
-def standardise(features: np.ndarray) -> np.ndarray:
-    """Give each column mean 0 and variance 1. A constant column becomes 0."""
-    centred = features - features.mean(axis=0, dtype=float).astype(features.dtype)
-    deviations = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
+def standardise(features: np.ndarray, counted: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """Give each column mean 0 and variance 1 over the `counted` frames. A constant column becomes 0."""
+    centred = features - features[counted].mean(axis=0, dtype=float).astype(features.dtype)
+    sample = centred[counted]
+    deviations = np.sqrt(np.einsum("ij,ij->j", sample, sample) / len(sample))
     return centred / np.maximum(deviations, _LEAST_DEVIATION)
 
 

@@ -17,7 +17,7 @@ from isogloss.phonetics.articulation.model import ArticulationModel
 from isogloss.phonetics.articulation.speech import level_of
 
 # The bigram's weight and the bonus for a phone: chosen for each kind on held-out training speakers.
-_WEIGHTS = {"articulatory": (7.0, 6.0), "triphone": (8.0, 5.0), "monophone": (5.0, 1.0)}
+_WEIGHTS = {"articulatory": (8.0, 6.0), "triphone": (8.0, 5.0), "monophone": (5.0, 1.0)}
 
 _BEAM = 120.0
 _ADVICE_SCALE, _ADVICE_WEIGHT, _LEAST_ADVICE = 0.15, 1.0, 0.01

@@ -8,6 +8,7 @@ import numpy as np
 from isogloss.corpus.audio import Audio
 from isogloss.corpus.segment import Segment
 from isogloss.features.cepstra import HOP, cepstra, warped_log_mel
+from isogloss.features.channel import standardise
 from isogloss.features.excerpt import Excerpt
 from isogloss.features.front_end import WARPS
 from isogloss.features.level import SPEECH_RATE, normalise_level
@@ -20,27 +21,36 @@ from isogloss.runtime.errors import RowError
 
 _CEPSTRA = 14
 _DITHER = 1e-4
+_LOUD_SHARE, _LEAST_LOUD_FRAMES = 0.3, 30
 
 
 def articulation_cepstra(audio: Audio) -> Arrays:
-    """Warps × frames × 14 cepstra, each standardised over the row."""
-    from isogloss.features.channel import standardise
-
+    """Warps × frames × 14 cepstra, each standardised over the row's speech."""
     if audio.duration < MAX_UNITS_A_PHONE * HOP:
         raise RowError("it is too short to hold a phone")
     samples = normalise_level(audio.resampled(SPEECH_RATE)).samples
     # Digital silence would otherwise lie far from all else, and stretch the scale.
     dithered = Audio(samples + _DITHER * (np.random.default_rng(0).random(len(samples), np.float32) - 0.5), SPEECH_RATE)
     energies = warped_log_mel(dithered, WARPS, bands=26, low=20, high=7600, window=0.02)
-    return {"cepstra": np.array([standardise(cepstra(warped, _CEPSTRA)) for warped in energies], np.float16)}
+    raw = np.array([cepstra(warped, _CEPSTRA) for warped in energies])
+    loud = is_loud(raw)
+    return {"cepstra": np.array([standardise(warped, loud) for warped in raw], np.float16)}
 
 
-CEPSTRA = Feature(articulation_cepstra, scope="row")
+CEPSTRA = Feature(articulation_cepstra, scope="row", revision=2)
 
 
 def level_of(cepstra: np.ndarray) -> np.ndarray:
     """Each frame's C0, which a warp hardly changes."""
     return cepstra[len(cepstra) // 2, :, 0].astype(np.float32)
+
+
+def is_loud(cepstra: np.ndarray) -> np.ndarray:
+    """The frames that stand out from the row's pauses, so that its statistics do not depend on how long those are."""
+    level = level_of(cepstra)
+    ranked = np.sort(level)
+    quiet, loud = ranked[[len(level) // 20, -1 - len(level) // 20]]
+    return np.asarray(level >= min(quiet + _LOUD_SHARE * (loud - quiet), ranked[-_LEAST_LOUD_FRAMES:][0]))
 
 
 @dataclass(frozen=True, eq=False)

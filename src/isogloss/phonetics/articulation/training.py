@@ -15,6 +15,7 @@ from isogloss.engines.em import batches
 from isogloss.engines.gmm import Gmm, Statistics
 from isogloss.engines.mixture_set import MixtureSet
 from isogloss.engines.ngram import NgramModel
+from isogloss.engines.vtln import choose_warps
 from isogloss.phonetics.articulation.effects import LAST_STAGE
 from isogloss.phonetics.articulation.featureset import SILENCE, FeatureSet
 from isogloss.phonetics.articulation.front_end import FrontEnd
@@ -33,6 +34,7 @@ _LEAST_TOKENS, _MOST_PHONES = 3, 80
 _STAGES = ((0, True), (0, False), (1, False), (LAST_STAGE, True))
 _FIRST_MARGIN = 1  # Crude states would drag the aligner's boundaries astray.
 _REACH = 4
+_OTHER_VOICES = (0, 1, -1)  # Mixtures hear each row under its neighbouring warps too, so that they can grow larger.
 _MOST_PARAMETERS, _LEAST_FOR_TIMING = 5_000_000, 30_000
 _MOVE_WEIGHT = 4.0  # Neighbouring frames repeat their evidence, which would drown the counted moves.
 _GROWTH = (0.3, 0.6, 1.0, 1.0)
@@ -45,10 +47,10 @@ Batch = tuple[Sequence[np.ndarray], Sequence[StatePath]]
 
 @dataclass(frozen=True)
 class Design:
-    """What to train. `parameters` is by default 30 × frames ^ ¾, and 5 million at most.
+    """What to train. `parameters` is by default 55 × frames ^ ¾, and 5 million at most.
 
     A model that recognises hears 40 ms to either side of a frame, and gives the counted moves more weight. Both would
-    lengthen the overlaps, so a model `for_timing` does neither. It needs an eighth of the parameters.
+    lengthen the overlaps, so a model `for_timing` does neither. It needs a fifteenth of the parameters.
     """
 
     kind: Kind
@@ -64,8 +66,8 @@ class Design:
         return topology if self.for_timing else replace(topology, move_weight=_MOVE_WEIGHT)
 
     def budget(self, frames: int) -> int:
-        budget = self.parameters or min(round(30 * frames**0.75), _MOST_PARAMETERS)
-        return max(budget // 8, _LEAST_FOR_TIMING) if self.for_timing else budget
+        budget = self.parameters or min(round(55 * frames**0.75), _MOST_PARAMETERS)
+        return max(budget // 15, _LEAST_FOR_TIMING) if self.for_timing else budget
 
 
 def inventory_of(speech: Speech) -> tuple[str, ...]:
@@ -85,7 +87,8 @@ def train_model(speech: Speech, design: Design, *, language: str, seed: int = 0)
         )
     ]
     front_end = FrontEnd.fit(speech, 0 if design.for_timing else _REACH, seed)
-    frames, dimensions = front_end.over(speech.cepstra), front_end.projection.shape[1]
+    warps = choose_warps(front_end.warp_model, speech.cepstra)
+    frames, dimensions = front_end.over(speech.cepstra, warps), front_end.projection.shape[1]
     budget, cost = design.budget(speech.frame_count), 1 + 2 * dimensions
     pairs = np.concatenate([np.column_stack([string[:-1], string[1:]]) for string in strings])
     bigram = NgramModel.fit(pairs, np.ones(len(pairs)), len(phones)).table(2)
@@ -97,11 +100,13 @@ def train_model(speech: Speech, design: Design, *, language: str, seed: int = 0)
         model = ArticulationModel(language, front_end, topology, flat, np.zeros(topology.size), bigram)
         model = _reestimated(model, frames, paths, steps=1, stage=stage)
         paths = _realigned(model, frames, paths, _FIRST_MARGIN)
+    shifts = (0,) if design.for_timing else _OTHER_VOICES
+    voices = front_end.over(speech.cepstra, warps, shifts)
     for round_number, share in enumerate(track(_GROWTH, "Growing mixtures", len(_GROWTH))):
         paths = _realigned(model, frames, paths, MARGIN) if round_number else paths
         gaussians = len(model.mixtures.components) + (budget - model.parameters) // cost
         target = len(model.mixtures) + round(share * (gaussians - len(model.mixtures)))
-        model = _reestimated(model, frames, paths, steps=_STEPS_A_ROUND, gaussians=target)
+        model = _reestimated(model, voices, paths, steps=_STEPS_A_ROUND, gaussians=target, copies=len(shifts))
     return model
 
 
@@ -113,27 +118,36 @@ def _reestimated(
     steps: int,
     stage: int = LAST_STAGE,
     gaussians: int = 0,
+    copies: int = 1,
 ) -> ArticulationModel:
-    """Count transitions along the paths, split up to `gaussians`, and take `steps` of EM with the paths held still."""
+    """Count transitions along the paths, split up to `gaussians`, and take `steps` of EM with the paths held still.
+
+    Each row of `frames` goes through its path `copies` times.
+    """
     emissions = [model.topology.emissions(path).astype(np.int32) for path in paths]
     size = model.topology.size
     occupancy = np.bincount(np.concatenate(emissions), minlength=size)
     visits = np.bincount(
         np.concatenate([row[path.run_starts] for row, path in zip(emissions, paths, strict=True)]), minlength=size
     )
-    mixtures = model.mixtures.grown(gaussians, occupancy)
+    mixtures = model.mixtures.grown(gaussians, copies * occupancy)
     tasks = [(frames[batch], emissions[batch]) for batch in batches(len(paths))]
     for _ in range(steps):
         mixtures = mixtures.updated(
-            parallel_sum(partial(_statistics, mixtures), tasks), _VARIANCE_FLOOR, _VARIANCE_PRIOR
+            parallel_sum(partial(_statistics, mixtures, copies), tasks), _VARIANCE_FLOOR, _VARIANCE_PRIOR
         )
-    mixtures = mixtures.moved_to(model.topology.smoothed_means(occupancy, mixtures.means, stage))
+    mixtures = mixtures.moved_to(model.topology.smoothed_means(copies * occupancy, mixtures.means, stage))
     stay = (occupancy - visits + 1) / (occupancy + 2)
     return replace(model, topology=model.topology.with_branches(paths), mixtures=mixtures, stay=stay)
 
 
-def _statistics(mixtures: MixtureSet, task: tuple[Sequence[np.ndarray], Sequence[np.ndarray]]) -> Statistics:
-    return mixtures.statistics(*(np.concatenate(list(rows)) for rows in task))
+def _statistics(
+    mixtures: MixtureSet, copies: int, task: tuple[Sequence[np.ndarray], Sequence[np.ndarray]]
+) -> Statistics:
+    frames, emissions = task
+    return mixtures.statistics(
+        np.concatenate(list(frames)), np.concatenate([np.tile(row, copies) for row in emissions])
+    )
 
 
 def _realigned(
