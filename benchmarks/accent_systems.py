@@ -10,7 +10,17 @@ from isogloss import Corpus, using
 from isogloss.study.request import Request
 from isogloss.study.validation import Validation
 
-SYSTEMS = ("mfcc-svm supervector", "mfcc-svm", "mfcc-mlp", "mfcc-boost", "mfcc-tcn")
+SYSTEMS = (
+    "mfcc-svm supervector",
+    "mfcc-svm",
+    "mfcc-mlp",
+    "mfcc-boost",
+    "mfcc-tcn",
+    "mfcc-cnn",
+    "mfcc-lstm",
+    "prosody",
+    "articulation",
+)
 
 
 def measure(corpus, specs):

@@ -26,7 +26,12 @@ JOBS = {
     "train, embedding with whisper-tiny": (
         "languages",
         f"train {{corpus}} --label language --system {TINY} --permutations 0 -o {{out}}.model",
-        f"train(corpus, 'language', systems='{TINY}', permutations=0, report=out)",
+        f"train(corpus, 'language', systems='{TINY}', permutations=0, output=trained, report=out)",
+    ),
+    "identify, with that model": (
+        "languages",
+        "identify {corpus} --model {trained} -o {out}.csv",
+        "load(trained).identify(corpus)",
     ),
     "evaluate, gmm-ml": (
         "languages",
@@ -65,6 +70,11 @@ JOBS = {
         "articulation stats {corpus} --model {model} -o {out}",
         "articulation_stats(corpus, model=model, output=out)",
     ),
+    "articulation compare": (
+        "english",
+        "articulation compare {corpus} --language en -o {out}",
+        "compare_articulation(corpus, language='en', output=out)",
+    ),
 }
 CORPORA = {
     "languages": ("commonvoice/others.csv", "language=cs,ru,sv", 28),
@@ -90,10 +100,11 @@ def commands(folder, chosen):
             continue
         costs = {}
         for size, times in (("one", 0), ("usual", 1), ("twin", 1), ("large", 10)):
-            if size == "one" and ("train" in job or "evaluate" in job):
+            if size == "one" and any(verb in job for verb in ("train", "evaluate", "compare")):
                 continue
             values = {"corpus": manifest(folder, name, times), "out": Path(tempfile.mkdtemp(dir=folder), "out")}
             values |= {"lexicon": data_path("lexicons/sv-accents.tsv"), "model": folder / "articulation.model"}
+            values |= {"trained": folder / "languages.model"}
             script = (
                 "".join(f"{key} = {str(value)!r}; " for key, value in values.items())
                 + f"import isogloss; isogloss.{twin}"

@@ -122,6 +122,11 @@ def test_a_bad_table_is_refused_with_its_row_and_column(tmp_path, row, message):
         FeatureSet.read(tmp_path / "table.csv")
 
 
+def test_columns_of_remarks_are_no_features(tmp_path):
+    (tmp_path / "table.csv").write_text("phone,Example,lips,Remarks\na,father,0,\nb,bee,1,checked\nsil,,0,\n")
+    assert FeatureSet.read(tmp_path / "table.csv").features == ("lips",)
+
+
 def test_a_bad_rule_is_refused_with_its_row_and_column(rules):
     with pytest.raises(IsoglossError, match="row 2, column 'feature': 'tongue' is not one of 'lips'"):
         rules("never,a,left,t,tongue,")

@@ -20,7 +20,7 @@ MAX_FEATURES = 7
 MAX_UNITS_A_PHONE = 3
 
 _SHIPPED = Path(__file__).parent / "tables"
-_NOTES = "note"
+_NOTES = {"note", "notes", "comment", "comments", "remark", "remarks", "example", "examples"}
 
 
 class Unit(NamedTuple):
@@ -54,9 +54,7 @@ class FeatureSet:
         table = read_table(path, expect=["phone"])
         phone_column = require_column(table.columns, "phone", source=path)
         part_column = find_column(table.columns, "part")
-        features = [
-            name for name in table if name not in {phone_column, part_column, find_column(table.columns, _NOTES)}
-        ]
+        features = [name for name in table if name not in {phone_column, part_column} and name.lower() not in _NOTES]
         if not 1 <= len(features) <= MAX_FEATURES or table.empty:
             raise IsoglossError(
                 f"{path} needs rows, and 1 to {MAX_FEATURES} columns of features beside phone and part."
