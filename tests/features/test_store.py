@@ -95,3 +95,9 @@ def test_speech_is_found_at_any_level_in_memory_or_streamed(tmp_path):
     assert (start, end) == pytest.approx((31, 31 + said.duration), abs=0.45)
     write_wav(tmp_path / "late.wav", Audio(samples, 16_000))
     assert survey([Segment(tmp_path / "late.wav", "")])[0][0] == pytest.approx((start, end), abs=0.07)
+
+
+def test_times_finer_than_a_millisecond_are_not_taken_for_cuts():
+    speech = ((0.5, 1.0004), (2.0006, 3.0), (4.0, 9.0))
+    part = Excerpt(Segment(Path("a.wav"), "a"), speech).between(0, 30)
+    assert part.widened(0.1).speech == ((0.4, 1.1), (1.901, 3.1), (3.9, 9.1))

@@ -64,7 +64,8 @@ class Excerpt:
             span = round(start + max(first - heard, 0), 3), round(min(end, start + last - heard), 3)
             if span[1] > span[0]:
                 kept.append(span)
-                earliest, latest = span[0] if span[0] > start else earliest, span[1] if span[1] < end else latest
+                earliest = span[0] if span[0] > round(start, 3) else earliest
+                latest = span[1] if span[1] < round(end, 3) else latest
             heard += end - start
         return replace(self, speech=tuple(kept), limits=(earliest, latest))
 
