@@ -1,4 +1,4 @@
-"""The Montreal Forced Aligner, trained by its default recipe on the speech and pronunciations that `en` learned from.
+"""The Montreal Forced Aligner, trained by its default recipe on the speech that `en` learned from.
 
 It runs where `mfa` is on the path: `micromamba create -n mfa -c conda-forge montreal-forced-aligner`.
 """

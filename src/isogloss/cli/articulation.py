@@ -17,7 +17,7 @@ Language = Annotated[str, Option(metavar="CODE", help="The language of the words
 Features = Annotated[str, Option(metavar="TABLE", help=f"The feature set: {_TABLES}.")]
 Rules = Annotated[Path | None, Option(metavar="FILE", help="Rules that forbid a spread or fix an order.")]
 Model = Annotated[Path, Option("--model", metavar="MODEL", help="A file from isogloss articulation train.")]
-Parameters = Annotated[int | None, Option(metavar="N", min=1, help="The model's size.  [default: 30 × frames^0.75]")]
+Parameters = Annotated[int | None, Option(metavar="N", min=1, help="The model's size.  [default: 55 × frames^0.75]")]
 
 
 @app.command()

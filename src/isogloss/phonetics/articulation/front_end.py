@@ -14,6 +14,7 @@ from isogloss.engines.hlda import fit_lda
 from isogloss.engines.vtln import choose_warp, fit_warp_model
 from isogloss.features.channel import standardise
 from isogloss.phonetics.articulation.speech import Speech, Transcription, is_loud
+from isogloss.phonetics.articulation.triphones import even_states
 from isogloss.runtime.lazy import Lazy
 from isogloss.runtime.modelfile import State
 
@@ -95,8 +96,7 @@ def _spliced(cepstra: np.ndarray, reach: int, stride: int = 1) -> np.ndarray:
 
 def _thirds(row: Transcription, number_of: dict[str, int]) -> np.ndarray:
     """Frames × 2: a number for the phone's third together with the neighbour that it faces, and one for it alone."""
-    phones, lengths = np.array([number_of[phone] for phone in row.phones]), np.diff(row.edges)
-    position = np.repeat(np.arange(len(phones)), lengths)
-    third = 3 * (np.arange(len(position)) - row.edges[position]) // lengths[position]
+    phones = np.array([number_of[phone] for phone in row.phones])
+    position, third = even_states(row.edges)
     alone = 3 * phones[position] + third
     return np.column_stack([alone * len(number_of) + phones.take(position + third - 1, mode="clip"), alone])

@@ -69,8 +69,7 @@ class TriphoneTopology(Topology):
         return Network.of(states, arcs, doors, exits)
 
     def bootstrap(self, phones: np.ndarray, edges: np.ndarray, level: np.ndarray, seed: int) -> StatePath:
-        nodes = np.repeat(np.arange(len(phones)), np.diff(edges))
-        return StatePath(phones, nodes, STATES * (np.arange(len(nodes)) - edges[nodes]) // np.diff(edges)[nodes])
+        return StatePath(phones, *even_states(edges))
 
     def _contexts(self, path: StatePath) -> tuple[np.ndarray, ...]:
         return path.units[path.nodes], path.places, *path.neighbours[:, path.nodes]
@@ -137,3 +136,10 @@ def _classes(letter: str) -> list[object]:
         "voiced" if voiced else "voiceless",
         "obstruent" if is_obstruent else "sonorant",
     ]
+
+
+def even_states(edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each frame, the position of its phone, and which third of that phone it lies in."""
+    lengths = np.diff(edges)
+    nodes = np.repeat(np.arange(len(lengths)), lengths)
+    return nodes, STATES * (np.arange(len(nodes)) - edges[nodes]) // lengths[nodes]
